@@ -1,0 +1,1 @@
+//! The profile table and the sizing rules.

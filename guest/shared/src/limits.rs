@@ -1,0 +1,32 @@
+//! The bounds on input, with their defaults.
+
+use crate::types::{Excess, Fault, Options};
+
+/// Above a 200 MP phone photo and an uncompressed 8K frame.
+const FILE_BYTES: u64 = 256 << 20;
+const PIXELS: u64 = 300_000_000;
+
+/// The largest file that may be read.
+pub fn file_bytes(options: Option<&Options>) -> u64 {
+    options
+        .and_then(|options| options.limits?.file_bytes)
+        .unwrap_or(FILE_BYTES)
+}
+
+/// The most pixels that one frame or page may have.
+pub fn pixels(options: Option<&Options>) -> u64 {
+    options
+        .and_then(|options| options.limits?.pixels)
+        .unwrap_or(PIXELS)
+}
+
+/// The fault and the explanation for a file of `actual` bytes that is over `limit`.
+pub fn too_many_bytes(actual: u64, limit: u64) -> (Fault, String) {
+    (
+        Fault::TooManyBytes(Excess { actual, limit }),
+        format!(
+            "the file has {actual} bytes, over the limit of {limit}. \
+             Save a smaller copy and view that."
+        ),
+    )
+}

@@ -1,0 +1,185 @@
+//! The ways in which a scan codes a block: whole, or as one of the four progressive passes.
+
+use super::bits::Bits;
+use super::component::Block;
+use super::huffman::{AcTable, DcTable, END_OF_BLOCK, Symbol};
+use super::scan::Coding;
+
+/// The first pass over the DC coefficients, each coded as a difference from the last.
+pub struct DcFirst<'a> {
+    pub tables: Vec<DcTable<'a>>,
+    pub last: [i16; 4],
+    pub shift: u8,
+}
+
+impl Coding for DcFirst<'_> {
+    #[inline(always)]
+    fn read_block(
+        &mut self,
+        bits: &mut Bits,
+        member: usize,
+        _: usize,
+        mut block: Block,
+    ) -> Option<()> {
+        self.read_into(bits, member, &mut block)
+    }
+
+    fn restart(&mut self) {
+        self.last = [0; 4];
+    }
+}
+
+impl DcFirst<'_> {
+    #[inline(always)]
+    fn read_into(&mut self, bits: &mut Bits, member: usize, block: &mut Block) -> Option<()> {
+        bits.refill();
+        let last = &mut self.last[member & 3];
+        *last = last.wrapping_add(self.tables[member].read(bits)?.value);
+        *block.at(0) = *last << self.shift;
+        Some(())
+    }
+}
+
+pub struct Sequential<'a> {
+    pub dc: DcFirst<'a>,
+    pub tables: Vec<AcTable<'a>>,
+}
+
+impl Coding for Sequential<'_> {
+    #[inline(always)]
+    fn read_block(
+        &mut self,
+        bits: &mut Bits,
+        member: usize,
+        _: usize,
+        mut block: Block,
+    ) -> Option<()> {
+        self.dc.read_into(bits, member, &mut block)?;
+        let table = &self.tables[member];
+        let mut at = 0;
+        // An end of block lands past 63, in the slot that is never read.
+        let mut read = |bits: &mut Bits| {
+            let Symbol { run, value } = table.read(bits)?;
+            at += run + 1;
+            *block.at(at) = value;
+            Some(at < 63)
+        };
+        while read(bits)? {
+            bits.refill();
+            if !read(bits)? {
+                break;
+            }
+        }
+        Some(())
+    }
+
+    fn restart(&mut self) {
+        self.dc.restart();
+    }
+}
+
+pub struct DcRefinement {
+    pub shift: u8,
+}
+
+impl Coding for DcRefinement {
+    #[inline(always)]
+    fn read_block(&mut self, bits: &mut Bits, _: usize, _: usize, mut block: Block) -> Option<()> {
+        bits.refill();
+        *block.at(0) |= (bits.take(1) as i16) << self.shift;
+        Some(())
+    }
+
+    fn restart(&mut self) {}
+}
+
+/// A pass over a band of one component's AC coefficients: the first, or one that adds a bit.
+pub struct AcPass<'a, const REFINES: bool> {
+    pub table: AcTable<'a>,
+    pub first: usize,
+    pub last: usize,
+    pub shift: u8,
+    /// For each block, a bit for each coefficient that is not zero. That is all a refinement
+    /// needs to know about the coefficients that are not kept.
+    pub nonzero: &'a mut [u64],
+    pub kept: u64,
+    /// Coming blocks that have no new coefficient in this band.
+    pub ended: u16,
+}
+
+impl<const REFINES: bool> Coding for AcPass<'_, REFINES> {
+    #[inline(always)]
+    fn read_block(
+        &mut self,
+        bits: &mut Bits,
+        _: usize,
+        index: usize,
+        mut block: Block,
+    ) -> Option<()> {
+        let mut nonzero = self.nonzero[index];
+        // The positions of the band that are still to come.
+        let mut ahead = u64::MAX << self.first & u64::MAX >> (63 - self.last);
+        while self.ended == 0 && ahead != 0 {
+            bits.refill();
+            let Symbol { run, value } = self.table.read(bits)?;
+            if run == END_OF_BLOCK {
+                self.ended = value as u16;
+                break;
+            }
+            // A refinement's runs count only the coefficients that are still zero.
+            let mut zeros = ahead;
+            if REFINES {
+                zeros &= !nonzero;
+                (0..run).for_each(|_| zeros &= zeros.wrapping_sub(1));
+            } else {
+                zeros &= zeros << run;
+            }
+            let position = zeros & zeros.wrapping_neg();
+            let passed = ahead & position.wrapping_sub(1);
+            if REFINES {
+                self.correct(bits, passed & nonzero, &mut block);
+            }
+            ahead &= !(passed | position);
+            *block.at(position.trailing_zeros() as usize) = value << self.shift;
+            nonzero |= if value == 0 { 0 } else { position };
+        }
+        if self.ended > 0 {
+            self.ended -= 1;
+            if REFINES {
+                self.correct(bits, ahead & nonzero, &mut block);
+            }
+        }
+        self.nonzero[index] = nonzero;
+        Some(())
+    }
+
+    fn restart(&mut self) {
+        self.ended = 0;
+    }
+}
+
+impl<const REFINES: bool> AcPass<'_, REFINES> {
+    /// Reads one more bit of each coefficient in `positions`.
+    #[inline(always)]
+    fn correct(&self, bits: &mut Bits, positions: u64, block: &mut Block) {
+        let count = positions.count_ones();
+        if count == 0 {
+            return;
+        }
+        bits.refill();
+        let mut corrections = bits.take(count.min(32));
+        if count > 32 {
+            bits.refill();
+            corrections = corrections << (count - 32) | bits.take(count - 32);
+        }
+        let mut kept = positions & self.kept;
+        while kept != 0 {
+            let zigzag = kept.trailing_zeros();
+            let later = (positions >> zigzag).count_ones() - 1;
+            let step = ((corrections >> later & 1) as i16) << self.shift;
+            let value = block.at(zigzag as usize);
+            *value = value.wrapping_add(if *value < 0 { -step } else { step });
+            kept &= kept - 1;
+        }
+    }
+}

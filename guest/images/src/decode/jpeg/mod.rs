@@ -1,0 +1,253 @@
+//! JPEG. Ordinary files take the [`reduced`] path; the library decodes the rare kinds.
+
+mod bits;
+mod coding;
+mod component;
+mod huffman;
+mod idct;
+mod mpo;
+mod reduced;
+mod scan;
+mod segments;
+
+use std::borrow::Cow;
+
+use libjpeg_turbo_rs::decode::marker::{JpegMetadata, MarkerReader};
+use libjpeg_turbo_rs::{ColorSpace, DecodeLimits, JpegError, PixelFormat};
+use shared::types::{Region, Size};
+
+use super::{Decoder, Header, Opened, exif};
+use crate::describe::Note;
+use crate::encode::{Codec, Encoded};
+use crate::format::Format;
+use crate::geometry::{size, whole};
+use crate::pixels::{self, Colour, Model, Pixels, Plane, PlaneModel, Planes, RowFormat, Sample};
+use crate::problem::{Problem, Result};
+use scan::Condition;
+use segments::{END_OF_IMAGE, HUFFMAN_TABLES, START_OF_SCAN, Segment, segments};
+
+/// Each scan visits every block, however few bytes it has. Encoders write about ten.
+const MAX_SCANS: usize = 256;
+const START: &[u8] = b"\xff\xd8";
+const END: &[u8] = &[0xff, END_OF_IMAGE];
+const JFIF: &[u8] = b"\xff\xe0\0\x10JFIF\0\x01\x01\0\0\x01\0\x01\0\0";
+
+struct Jpeg<'a> {
+    /// Ends with an end marker, which is added if the file was cut.
+    file: Cow<'a, [u8]>,
+    segments: Vec<Segment<'a>>,
+    metadata: JpegMetadata,
+    model: PlaneModel,
+    size: Size,
+}
+
+pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
+    let first = segments(file);
+    let mut views = mpo::further_views(&first).unwrap_or_default();
+    views.retain(|&start| {
+        file.get(start..)
+            .is_some_and(|view| view.starts_with(START))
+    });
+    let mut opened = match index
+        .checked_sub(1)
+        .and_then(|further| views.get(further as usize))
+    {
+        Some(&start) => open_view(&file[start..], segments(&file[start..])),
+        None => open_view(file, first),
+    }?;
+    opened.header.pages += views.len() as u32;
+    Ok(opened)
+}
+
+fn open_view<'a>(file: &'a [u8], segments: Vec<Segment<'a>>) -> Result<Opened<'a>> {
+    let problem = |error| match error {
+        JpegError::Unsupported(_) => Problem::unsupported("this kind of JPEG"),
+        JpegError::LimitExceeded { .. } => {
+            Problem::unsupported(&format!("a JPEG of more than {MAX_SCANS} scans"))
+        }
+        _ => Problem::bad_header(Format::Jpeg),
+    };
+    let last = segments
+        .last()
+        .ok_or_else(|| Problem::bad_header(Format::Jpeg))?;
+    let file = &file[..last.offset + last.raw.len()];
+    let file = if last.marker == END_OF_IMAGE {
+        Cow::from(file)
+    } else {
+        [file, END].concat().into()
+    };
+
+    let mut reader = MarkerReader::new(&file);
+    reader.set_scan_cap(MAX_SCANS);
+    let metadata = reader.read_markers().map_err(problem)?;
+    let front = libjpeg_turbo_rs::Decoder::new_header_only(&file, DecodeLimits::default())
+        .map_err(problem)?;
+    let model = match (metadata.frame.components.len(), front.jpeg_color_space()) {
+        (1, _) => PlaneModel::Grey,
+        (3, ColorSpace::Rgb) => PlaneModel::Rgb,
+        (3, _) => PlaneModel::Ycc,
+        (4, ColorSpace::Ycck) => PlaneModel::Ycck,
+        (4, _) => PlaneModel::InvertedCmyk,
+        (count, _) => {
+            return Err(Problem::unsupported(&format!(
+                "a JPEG of {count} components"
+            )));
+        }
+    };
+    let size = size(metadata.frame.width.into(), metadata.frame.height.into());
+    let header = Header {
+        orientation: exif::orientation(front.exif_data()),
+        colour: front.icc_profile().ok().flatten().map(Colour::Icc),
+        ..Header::plain(size)
+    };
+    drop(front);
+    Ok(Opened::new(
+        Jpeg {
+            file,
+            segments,
+            metadata,
+            model,
+            size,
+        },
+        header,
+    ))
+}
+
+impl Jpeg<'_> {
+    fn is_ordinary(&self) -> bool {
+        let frame = &self.metadata.frame;
+        frame.precision == 8 && !frame.is_lossless && !self.metadata.is_arithmetic
+    }
+
+    fn has(&self, marker: u8) -> bool {
+        self.segments.iter().any(|segment| segment.marker == marker)
+    }
+
+    fn planes(&self, window: Region, size: Size) -> Option<(Vec<Plane>, Condition)> {
+        let scans: Vec<_> = (self
+            .segments
+            .iter()
+            .filter(|segment| segment.marker == START_OF_SCAN))
+        .map(|scan| &scan.raw[2 + usize::from(u16::from_be_bytes([scan.raw[2], scan.raw[3]]))..])
+        .collect();
+        let (planes, condition) = reduced::decode(&self.metadata, &scans, window, size)?;
+        // A file of many scans can be cut between two of them.
+        let has_many_scans = self.metadata.frame.is_progressive
+            || self.metadata.scans[0].header.components.len() < planes.len();
+        let is_cut = has_many_scans && !self.has(END_OF_IMAGE);
+        Some((
+            planes,
+            if is_cut {
+                Condition::Damaged
+            } else {
+                condition
+            },
+        ))
+    }
+
+    /// 12-bit, arithmetic-coded and lossless files.
+    fn decode_with_library(
+        &self,
+        window: Region,
+        size: Size,
+        notes: &mut Vec<Note>,
+    ) -> Result<Pixels, JpegError> {
+        let (format, model) = match self.model {
+            PlaneModel::Grey => (PixelFormat::Grayscale, Model::Grey),
+            PlaneModel::Ycck | PlaneModel::InvertedCmyk => (PixelFormat::Cmyk, Model::Cmyk),
+            _ => (PixelFormat::Rgb, Model::Rgb),
+        };
+        let decoder = libjpeg_turbo_rs::Decoder::new(&self.file)?;
+        let mut image = decoder
+            .with_output_format(format)
+            .with_lenient(true)
+            .decode_image()?;
+        if model == Model::Cmyk {
+            image.data.iter_mut().for_each(|ink| *ink = !*ink);
+        }
+        notes.extend(
+            (!image.warnings.is_empty() || !self.has(END_OF_IMAGE)).then_some(Note::Damaged),
+        );
+        let rows = RowFormat {
+            model,
+            sample: Sample::U8,
+        };
+        Ok(pixels::scale_frame(
+            &image.data,
+            rows,
+            self.size,
+            window,
+            size,
+            notes,
+        ))
+    }
+}
+
+impl Decoder for Jpeg<'_> {
+    fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
+        if !self.is_ordinary() {
+            return self
+                .decode_with_library(window, size, notes)
+                .map_err(|error| match error {
+                    JpegError::Unsupported(_) => Problem::unsupported("this kind of JPEG"),
+                    _ => Problem::no_pixels(Format::Jpeg),
+                });
+        }
+        let (planes, condition) = self
+            .planes(window, size)
+            .ok_or_else(|| Problem::no_pixels(Format::Jpeg))?;
+        notes.extend(match condition {
+            Condition::Tidy | Condition::Untidy => None,
+            Condition::Cut { decoded, total } => Some(Note::MissingRows {
+                decoded: decoded as u32,
+                total: total as u32,
+            }),
+            Condition::Damaged | Condition::Lost => Some(Note::Damaged),
+        });
+        Ok(Pixels::Planar(Planes {
+            model: self.model,
+            planes,
+            size,
+        }))
+    }
+
+    fn without_metadata(&self, max_bytes: u64) -> Option<Encoded> {
+        let samplings: Vec<_> = (self.metadata.frame.components.iter())
+            .map(|info| (info.horizontal_sampling, info.vertical_sampling))
+            .collect();
+        let is_common = self.is_ordinary()
+            && matches!(self.model, PlaneModel::Grey | PlaneModel::Ycc)
+            && matches!(
+                samplings[..],
+                [(1 | 2, 1 | 2)] | [(1 | 2, 1 | 2), (1, 1), (1, 1)]
+            )
+            && self.has(HUFFMAN_TABLES);
+        let kept = self
+            .segments
+            .iter()
+            .filter(|segment| !segment.is_metadata() && segment.marker != END_OF_IMAGE);
+        let is_known = kept.clone().all(|segment| {
+            matches!(
+                segment.marker,
+                0xc0..=0xc2 | HUFFMAN_TABLES | START_OF_SCAN | 0xdb | 0xdd
+            )
+        });
+        let scans = kept
+            .clone()
+            .filter(|segment| segment.marker == START_OF_SCAN)
+            .count();
+        (is_common && is_known && scans == self.metadata.scans.len()).then_some(())?;
+
+        let parts: Vec<_> = [START, JFIF]
+            .into_iter()
+            .chain(kept.map(|segment| segment.raw))
+            .chain([END])
+            .collect();
+        (parts.iter().map(|part| part.len() as u64).sum::<u64>() <= max_bytes).then_some(())?;
+        let (_, condition) = self.planes(whole(size(1, 1)), size(1, 1))?;
+        (condition == Condition::Tidy).then(|| Encoded {
+            codec: Codec::Jpeg,
+            bytes: parts.concat(),
+        })
+    }
+}

@@ -1,0 +1,106 @@
+//! One decoder for each format, behind one interface.
+
+mod animation;
+mod exif;
+mod gif;
+mod ico;
+mod jpeg;
+mod png;
+mod salvage;
+mod simple;
+mod tiff;
+mod webp;
+
+use shared::types::{Region, Size};
+
+use crate::describe::Note;
+use crate::encode::Encoded;
+use crate::format::Format;
+use crate::geometry::{Area, Orientation};
+use crate::pixels::{Colour, Pixels};
+use crate::problem::{Problem, Result};
+
+/// What is known of a page or frame before its pixels are decoded.
+pub struct Header {
+    /// As stored, before `orientation` is applied.
+    pub size: Size,
+    pub orientation: Orientation,
+    /// `None` is sRGB.
+    pub colour: Option<Colour>,
+    pub pages: u32,
+    pub paging: Paging,
+    pub notes: Vec<Note>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Paging {
+    Pages,
+    Frames,
+}
+
+impl Header {
+    /// A single upright sRGB page.
+    fn plain(size: Size) -> Self {
+        Self {
+            size,
+            orientation: Orientation::default(),
+            colour: None,
+            pages: 1,
+            paging: Paging::Pages,
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn upright_size(&self) -> Size {
+        self.orientation.turn(self.size)
+    }
+}
+
+/// A page or frame. Opening it allocates nothing in proportion to the size that it claims.
+pub struct Opened<'a> {
+    pub header: Header,
+    pub decoder: Box<dyn Decoder + 'a>,
+}
+
+impl<'a> Opened<'a> {
+    fn new(decoder: impl Decoder + 'a, header: Header) -> Self {
+        Self {
+            header,
+            decoder: Box::new(decoder),
+        }
+    }
+}
+
+pub trait Decoder {
+    /// Decodes `window` and scales it to `size`, both as stored. Damage goes into `notes`, and is
+    /// an error only if it leaves nothing to show.
+    fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels>;
+
+    /// The file's compressed pixels and nothing else, if they are few enough, decode in full, are
+    /// opaque, and are coded in a way that every provider reads.
+    fn without_metadata(&self, _max_bytes: u64) -> Option<Encoded> {
+        None
+    }
+}
+
+/// Opens `page`, counted from 1.
+pub fn open(format: Format, bytes: &[u8], page: u32) -> Result<Opened<'_>> {
+    let index = page.saturating_sub(1);
+    let opened = match format {
+        Format::Png => png::open(bytes, index),
+        Format::Jpeg => jpeg::open(bytes, index),
+        Format::Webp => webp::open(bytes, index),
+        Format::Gif => gif::open(bytes, index),
+        Format::Tiff => tiff::open(bytes, index),
+        Format::Ico => ico::open(bytes),
+        Format::Bmp | Format::Tga | Format::Pnm | Format::Qoi => simple::open(format, bytes.into()),
+    }?;
+    let header = &opened.header;
+    if header.size.area() == 0 {
+        return Err(Problem::corrupt(format, "its width or height is 0"));
+    }
+    if !(1..=header.pages).contains(&page) {
+        return Err(Problem::no_such_page(page, header.pages));
+    }
+    Ok(opened)
+}

@@ -1,0 +1,114 @@
+//! Recovers the first part of a cut-off file from a decoder that works all or nothing.
+//!
+//! The file is decoded twice, continued each time with different filler. The rows on which both
+//! runs agree came from the file itself.
+
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+
+use crate::describe::Note;
+use crate::pixels::MISSING;
+
+/// A header can claim any size, so decoding filler is bounded by the bytes that are really there.
+const MAX_EXPANSION: usize = 200;
+const ALWAYS_AFFORDABLE: usize = 32 << 20;
+
+/// A whole frame's bytes.
+pub struct Frame {
+    pub bytes: usize,
+    pub rows: usize,
+}
+
+pub trait Input: BufRead + Seek {}
+impl<T: BufRead + Seek> Input for T {}
+
+/// Runs `decode`, which fills a buffer from a file and says whether it reached the end. If it does
+/// not, salvages what it can with `fillers`. Rows that are lost become [`MISSING`].
+pub fn decode_or_salvage(
+    file: &[u8],
+    frame: Frame,
+    fillers: &[u8],
+    notes: &mut Vec<Note>,
+    decode: impl Fn(&mut dyn Input, &mut [u8]) -> bool,
+) -> Option<Vec<u8>> {
+    let mut pixels = vec![0; frame.bytes];
+    if decode(&mut io::Cursor::new(file), &mut pixels) {
+        return Some(pixels);
+    }
+    drop(pixels);
+    if frame.bytes
+        > file
+            .len()
+            .saturating_mul(MAX_EXPANSION)
+            .max(ALWAYS_AFFORDABLE)
+    {
+        return None;
+    }
+    let mut runs = fillers.iter().filter_map(|&filler| {
+        let length = (file.len() + 2 * frame.bytes + 4096) as u64;
+        let padded = Padded {
+            file,
+            filler,
+            length,
+            position: 0,
+        };
+        let mut pixels = vec![filler; frame.bytes];
+        decode(&mut BufReader::new(padded), &mut pixels).then_some(pixels)
+    });
+    let (mut first, second) = (runs.next()?, runs.next()?);
+
+    // A file is stored from the top or from the bottom, so what is left is at one end.
+    let stride = frame.bytes / frame.rows;
+    let agree = first
+        .chunks(stride)
+        .zip(second.chunks(stride))
+        .map(|(a, b)| a == b);
+    let top = agree.clone().take_while(|&same| same).count();
+    let bottom = agree.rev().take_while(|&same| same).count();
+    let decoded = top.max(bottom);
+    let lost = if top >= bottom {
+        top * stride..frame.bytes
+    } else {
+        0..frame.bytes - bottom * stride
+    };
+    first[lost].fill(MISSING);
+    notes.push(match decoded < frame.rows {
+        true => Note::MissingRows {
+            decoded: decoded as u32,
+            total: frame.rows as u32,
+        },
+        false => Note::DamagedTail,
+    });
+    (decoded > 0).then_some(first)
+}
+
+/// A file that goes on with `filler` up to `length`.
+struct Padded<'a> {
+    file: &'a [u8],
+    filler: u8,
+    length: u64,
+    position: u64,
+}
+
+impl Read for Padded<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let real = &self.file[self.position.min(self.file.len() as u64) as usize..];
+        let count = real
+            .chain(io::repeat(self.filler))
+            .take(self.length.saturating_sub(self.position))
+            .read(buffer)?;
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+impl Seek for Padded<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+            SeekFrom::End(offset) => self.length.checked_add_signed(offset),
+        }
+        .ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}

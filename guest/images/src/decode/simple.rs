@@ -1,0 +1,102 @@
+//! The formats that the `image` crate reads whole: BMP, TGA, PNM, QOI and an icon's bitmaps.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+
+use image::codecs::{bmp, ico, pnm, qoi, tga};
+use image::{ColorType, ImageDecoder, ImageError, ImageResult};
+use shared::types::{Region, Size};
+
+use super::salvage::{self, Frame, Input};
+use super::{Decoder, Header, Opened};
+use crate::describe::Note;
+use crate::format::Format;
+use crate::geometry::size;
+use crate::pixels::{self, Colour, Model, Pixels, RowFormat, Sample};
+use crate::problem::{Problem, Result};
+
+struct Simple<'a> {
+    format: Format,
+    file: Cow<'a, [u8]>,
+    size: Size,
+    color: ColorType,
+}
+
+pub fn open(format: Format, file: Cow<'_, [u8]>) -> Result<Opened<'_>> {
+    let (header, color) = {
+        let mut input = Cursor::new(&*file);
+        let mut decoder = library_decoder(format, &mut input).map_err(|error| match error {
+            ImageError::Unsupported(_) => Problem::unsupported(&format!("this kind of {format}")),
+            _ => Problem::bad_header(format),
+        })?;
+        let (width, height) = decoder.dimensions();
+        let colour = decoder.icc_profile().ok().flatten().map(Colour::Icc);
+        (
+            Header {
+                colour,
+                ..Header::plain(size(width, height))
+            },
+            decoder.color_type(),
+        )
+    };
+    Ok(Opened::new(
+        Simple {
+            format,
+            file,
+            size: header.size,
+            color,
+        },
+        header,
+    ))
+}
+
+fn library_decoder(
+    format: Format,
+    input: &mut dyn Input,
+) -> ImageResult<Box<dyn ImageDecoder + '_>> {
+    Ok(match format {
+        Format::Bmp => Box::new(bmp::BmpDecoder::new(input)?),
+        Format::Ico => Box::new(ico::IcoDecoder::new(input)?),
+        Format::Pnm => Box::new(pnm::PnmDecoder::new(input)?),
+        Format::Qoi => Box::new(qoi::QoiDecoder::new(input)?),
+        _ => Box::new(tga::TgaDecoder::new(input)?),
+    })
+}
+
+impl Decoder for Simple<'_> {
+    fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
+        let (source, color) = (self.size, self.color);
+        let rows = RowFormat {
+            model: Model::with_channels(color.channel_count().into()),
+            sample: match color.bytes_per_pixel() / color.channel_count() {
+                1 => Sample::U8,
+                2 => Sample::U16,
+                _ => Sample::F32,
+            },
+        };
+        let frame = Frame {
+            bytes: rows.frame_bytes(source),
+            rows: source.height as usize,
+        };
+        let mut data =
+            salvage::decode_or_salvage(&self.file, frame, &[0, 1], notes, |input, data| {
+                library_decoder(self.format, input)
+                    .and_then(|decoder| decoder.read_image(data))
+                    .is_ok()
+            })
+            .ok_or_else(|| Problem::no_pixels(self.format))?;
+
+        // Many writers of these two leave the fourth byte at 0 and mean nothing by it.
+        if matches!(self.format, Format::Bmp | Format::Tga) && color == ColorType::Rgba8 {
+            let pixels = data.as_chunks_mut::<4>().0;
+            if pixels.iter().all(|pixel| pixel[3] == 0)
+                && pixels.iter().any(|pixel| *pixel != [0; 4])
+            {
+                pixels.iter_mut().for_each(|pixel| pixel[3] = u8::MAX);
+            }
+        }
+        Ok(pixels::scale_frame(
+            &data, rows, source, window, size, notes,
+        ))
+    }
+}

@@ -1,0 +1,154 @@
+//! Interleaved 8-bit pixels, and the steps that only move them.
+
+use shared::types::Size;
+
+use crate::geometry::{Area, Orientation, size};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Layout {
+    Grey,
+    Rgb,
+    /// Premultiplied, so that the colour of a clear pixel never bleeds into its neighbours.
+    Rgba,
+    /// 255 is full ink.
+    Cmyk,
+}
+
+impl Layout {
+    pub fn channels(self) -> usize {
+        match self {
+            Self::Grey => 1,
+            Self::Rgb => 3,
+            Self::Rgba | Self::Cmyk => 4,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Bitmap {
+    pub size: Size,
+    pub layout: Layout,
+    pub data: Vec<u8>,
+}
+
+impl Bitmap {
+    pub fn stride(&self) -> usize {
+        self.size.width as usize * self.layout.channels()
+    }
+
+    pub fn rows(&self) -> std::slice::ChunksExact<'_, u8> {
+        self.data.chunks_exact(self.stride())
+    }
+
+    pub fn oriented(mut self, orientation: Orientation) -> Self {
+        if orientation.is_upright() {
+            return self;
+        }
+        self.data = match self.layout.channels() {
+            1 => orient::<1>(&self.data, self.size, orientation),
+            3 => orient::<3>(&self.data, self.size, orientation),
+            _ => orient::<4>(&self.data, self.size, orientation),
+        };
+        self.size = orientation.turn(self.size);
+        self
+    }
+
+    /// Each pixel becomes a square of `factor` pixels a side.
+    pub fn repeated(self, factor: u32) -> Self {
+        if factor == 1 {
+            return self;
+        }
+        let mut data = Vec::with_capacity(self.data.len() * (factor * factor) as usize);
+        for row in self.rows() {
+            let start = data.len();
+            for pixel in row.chunks_exact(self.layout.channels()) {
+                (0..factor).for_each(|_| data.extend_from_slice(pixel));
+            }
+            let end = data.len();
+            (1..factor).for_each(|_| data.extend_from_within(start..end));
+        }
+        Self {
+            size: size(self.size.width * factor, self.size.height * factor),
+            data,
+            ..self
+        }
+    }
+
+    /// Extends the right and the bottom with `grey`, which leaves coordinates as they are.
+    pub fn padded(self, canvas: Size, grey: u8) -> Self {
+        if canvas == self.size {
+            return self;
+        }
+        let data = vec![grey; canvas.area() as usize * self.layout.channels()];
+        let mut padded = Self {
+            size: canvas,
+            layout: self.layout,
+            data,
+        };
+        let stride = padded.stride();
+        for (to, from) in padded.data.chunks_exact_mut(stride).zip(self.rows()) {
+            to[..from.len()].copy_from_slice(from);
+        }
+        padded
+    }
+}
+
+fn orient<const N: usize>(data: &[u8], stored: Size, orientation: Orientation) -> Vec<u8> {
+    let Size { width, height } = stored;
+    let (width, height) = (width as usize, height as usize);
+    let mut rows: Vec<&[[u8; N]]> = data.as_chunks().0.chunks_exact(width).collect();
+    if orientation.mirror_y {
+        rows.reverse();
+    }
+    if !orientation.transpose {
+        let mut out = rows.concat();
+        if orientation.mirror_x {
+            out.chunks_exact_mut(width).for_each(<[_]>::reverse);
+        }
+        return out.into_flattened();
+    }
+    /// Rows that are read together, so that each write is a run.
+    const BAND: usize = 8;
+    let mut out = vec![[0; N]; width * height];
+    let column = |x: usize| {
+        (if orientation.mirror_x {
+            width - 1 - x
+        } else {
+            x
+        }) * height
+    };
+    let (bands, rest) = rows.as_chunks::<BAND>();
+    for (band, rows) in bands.iter().enumerate() {
+        let rows = rows.map(|row| &row[..width]);
+        for x in 0..width {
+            out[column(x) + band * BAND..][..BAND].copy_from_slice(&rows.map(|row| row[x]));
+        }
+    }
+    for (y, row) in (bands.len() * BAND..).zip(rest) {
+        row.iter()
+            .enumerate()
+            .for_each(|(x, &pixel)| out[column(x) + y] = pixel);
+    }
+    out.into_flattened()
+}
+
+/// The whole number by which `source` grows to `enlarged`, if there is one.
+pub fn whole_factor(source: Size, enlarged: Size) -> Option<u32> {
+    let factor = enlarged.width / source.width;
+    (Some(enlarged.width) == source.width.checked_mul(factor)
+        && Some(enlarged.height) == source.height.checked_mul(factor))
+    .then_some(factor)
+}
+
+/// Turns equal planes that follow one another in `data` into pixels.
+pub fn interleave(data: &[u8], planes: usize, sample_bytes: usize) -> Vec<u8> {
+    let mut pixels = vec![0; data.len()];
+    for (channel, plane) in data.chunks_exact(data.len() / planes).enumerate() {
+        for (byte, first) in (0..sample_bytes).zip(channel * sample_bytes..) {
+            let to = pixels[first..].iter_mut().step_by(planes * sample_bytes);
+            to.zip(plane[byte..].iter().step_by(sample_bytes))
+                .for_each(|(to, from)| *to = *from);
+        }
+    }
+    pixels
+}

@@ -1,0 +1,47 @@
+//! Tells text and line art from photographs, which decides how a picture is encoded.
+
+use super::Bitmap;
+
+const SAMPLED_ROWS: usize = 48;
+/// The difference between neighbours that noise and JPEG artefacts stay within.
+const CALM: u8 = 2;
+/// The difference between neighbours at the edge of a glyph or a line.
+const EDGE: u8 = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Content {
+    /// Mostly runs of one colour: an interface, a chart, a diagram.
+    Flat,
+    /// Sharp edges on a calm ground: a scan, or an interface with photos in it.
+    Text,
+    Photo,
+}
+
+impl Content {
+    pub fn of(bitmap: &Bitmap) -> Self {
+        let (mut total, mut same, mut calm, mut edges) = (0, 0, 0, 0);
+        // An odd step, so that the sample does not lock onto a grid of text or of JPEG blocks.
+        for row in bitmap
+            .rows()
+            .step_by((bitmap.size.height as usize / SAMPLED_ROWS) | 1)
+        {
+            for (left, right) in row.iter().zip(&row[bitmap.layout.channels()..]) {
+                let step = left.abs_diff(*right);
+                total += 1;
+                same += u32::from(step == 0);
+                calm += u32::from(step <= CALM);
+                edges += u32::from(step >= EDGE);
+            }
+        }
+        let share = |count: u32| f64::from(count) / f64::from(total.max(1));
+        // A night sky or a blurred ground is as even, but has gentle slopes where these have edges.
+        let edge_share = f64::from(edges) / f64::from((total - calm).max(1));
+        if share(same) >= 0.85 || share(same) >= 0.5 && edge_share >= 0.05 {
+            Self::Flat
+        } else if share(calm) >= 0.3 && edge_share >= 0.08 {
+            Self::Text
+        } else {
+            Self::Photo
+        }
+    }
+}

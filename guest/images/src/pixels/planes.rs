@@ -1,0 +1,149 @@
+//! The separate planes of a lossy codec, each at its own resolution.
+
+use fast_image_resize::Resizer;
+use shared::types::{Region, Size};
+
+use super::scale::{Window, scale};
+use super::{Bitmap, Layout, interleave};
+use crate::geometry::Area;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PlaneModel {
+    Grey,
+    /// JPEG's full-range YCbCr.
+    Ycc,
+    /// The same, with luma from 16 to 235 and chroma from 16 to 240.
+    VideoYcc,
+    Rgb,
+    /// As Adobe writes it: 0 is full ink.
+    InvertedCmyk,
+    Ycck,
+}
+
+pub struct Planes {
+    pub model: PlaneModel,
+    pub planes: Vec<Plane>,
+    /// The size that is wanted.
+    pub size: Size,
+}
+
+pub struct Plane {
+    samples: Vec<u8>,
+    stride: usize,
+    window: Window,
+}
+
+impl Plane {
+    /// `samples` hold a `source` at `scale` samples a pixel, from the sample at `origin` on, and
+    /// may be padded past its edges. `window` is the part of the source that is wanted.
+    pub fn new(
+        mut samples: Vec<u8>,
+        stride: usize,
+        origin: (usize, usize),
+        scale: (f64, f64),
+        source: Size,
+        window: Region,
+    ) -> Self {
+        // The filter must not pull the padding in.
+        let columns = (f64::from(source.width) * scale.0).ceil() as usize - origin.0;
+        let rows = (f64::from(source.height) * scale.1).ceil() as usize - origin.1;
+        samples.truncate(rows * stride);
+        if columns < stride {
+            for row in samples.chunks_exact_mut(stride) {
+                let edge = row[columns - 1];
+                row[columns..].fill(edge);
+            }
+        }
+        let window = Window {
+            left: f64::from(window.x) * scale.0 - origin.0 as f64,
+            top: f64::from(window.y) * scale.1 - origin.1 as f64,
+            width: f64::from(window.width) * scale.0,
+            height: f64::from(window.height) * scale.1,
+        };
+        Self {
+            samples,
+            stride,
+            window,
+        }
+    }
+}
+
+impl Planes {
+    /// Plane `index` at `size`, in the full range.
+    pub fn scaled(&self, index: usize, size: Size) -> Bitmap {
+        let plane = &self.planes[index];
+        let mut data = vec![0; size.area() as usize];
+        scale(
+            &mut Resizer::new(),
+            Layout::Grey,
+            &plane.samples,
+            plane.stride,
+            plane.window,
+            &mut data,
+            size.width as usize,
+        );
+        if self.model == PlaneModel::VideoYcc {
+            // 255/219 and 255/224, less 1, in 8 bits.
+            let (centre, offset, gain) = if index == 0 {
+                (16, 0, 42)
+            } else {
+                (128, 128, 35)
+            };
+            for sample in &mut data {
+                let value = i16::from(*sample) - centre;
+                *sample = (value + ((value * gain + 128) >> 8) + offset).clamp(0, 255) as u8;
+            }
+        }
+        Bitmap {
+            size,
+            layout: Layout::Grey,
+            data,
+        }
+    }
+
+    pub fn into_bitmap(self) -> Bitmap {
+        let size = self.size;
+        let mut planes: Vec<_> = (0..self.planes.len())
+            .map(|index| self.scaled(index, size).data)
+            .collect();
+        let rgb = || ycc_to_rgb(&planes[0], &planes[1], &planes[2]);
+        let (layout, data) = match self.model {
+            PlaneModel::Grey => (Layout::Grey, planes.swap_remove(0)),
+            PlaneModel::Ycc | PlaneModel::VideoYcc => (Layout::Rgb, rgb()),
+            PlaneModel::Rgb => (Layout::Rgb, interleave(&planes.concat(), 3, 1)),
+            PlaneModel::InvertedCmyk => (
+                Layout::Cmyk,
+                interleave(&planes.concat(), 4, 1)
+                    .into_iter()
+                    .map(|ink| !ink)
+                    .collect(),
+            ),
+            PlaneModel::Ycck => {
+                let rgb = rgb();
+                let inks = rgb.as_chunks().0.iter().zip(&planes[3]);
+                (
+                    Layout::Cmyk,
+                    inks.flat_map(|(&[c, m, y], &k)| [c, m, y, !k]).collect(),
+                )
+            }
+        };
+        Bitmap { size, layout, data }
+    }
+}
+
+fn ycc_to_rgb(y: &[u8], cb: &[u8], cr: &[u8]) -> Vec<u8> {
+    let mut rgb = vec![0; y.len() * 3];
+    libjpeg_turbo_rs::simd::detect().ycbcr_to_rgb_row(y, cb, cr, &mut rgb, y.len());
+    rgb
+}
+
+pub fn interleaved_ycc_to_rgb(row: &[u8], out: &mut Vec<u8>) {
+    let [y, cb, cr] = [0, 1, 2].map(|channel| {
+        row[channel..]
+            .iter()
+            .step_by(3)
+            .copied()
+            .collect::<Vec<_>>()
+    });
+    *out = ycc_to_rgb(&y, &cb, &cr);
+}

@@ -1,0 +1,224 @@
+//! Takes a decoder's rows, in any sample type and colour model, to the scaler.
+
+use shared::types::{Region, Size};
+use wide::u8x16;
+
+use super::levels::Levels;
+use super::scale::Scaler;
+use super::{Layout, MISSING, Pixels, planes};
+use crate::describe::Note;
+use crate::geometry::Area;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Model {
+    Grey,
+    GreyAlpha,
+    Rgb,
+    Rgba,
+    PremultipliedRgba,
+    Cmyk,
+    Ycc,
+}
+
+impl Model {
+    /// Grey or RGB, with alpha if the count is even.
+    pub fn with_channels(count: usize) -> Self {
+        match count {
+            1 => Self::Grey,
+            2 => Self::GreyAlpha,
+            3 => Self::Rgb,
+            _ => Self::Rgba,
+        }
+    }
+
+    pub fn channels(self) -> usize {
+        if self == Self::GreyAlpha {
+            2
+        } else {
+            self.layout().channels()
+        }
+    }
+
+    pub fn has_alpha(self) -> bool {
+        self.layout() == Layout::Rgba
+    }
+
+    fn layout(self) -> Layout {
+        match self {
+            Self::Grey => Layout::Grey,
+            Self::Rgb | Self::Ycc => Layout::Rgb,
+            Self::GreyAlpha | Self::Rgba | Self::PremultipliedRgba => Layout::Rgba,
+            Self::Cmyk => Layout::Cmyk,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sample {
+    U8,
+    U16,
+    U16BigEndian,
+    F32,
+}
+
+impl Sample {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::U8 => 1,
+            Self::U16 | Self::U16BigEndian => 2,
+            Self::F32 => 4,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct RowFormat {
+    pub model: Model,
+    pub sample: Sample,
+}
+
+impl RowFormat {
+    pub fn pixel_bytes(self) -> usize {
+        self.model.channels() * self.sample.bytes()
+    }
+
+    /// Saturates, so that a frame too large to address fails to allocate.
+    pub fn frame_bytes(self, size: Size) -> usize {
+        usize::try_from(size.area() * self.pixel_bytes() as u64)
+            .unwrap_or(usize::MAX)
+            .min(isize::MAX as usize)
+    }
+}
+
+/// Crops the rows of a source to a window and scales them.
+pub struct RowScaler {
+    format: RowFormat,
+    levels: Levels,
+    window: Region,
+    next_row: u32,
+    scaler: Scaler,
+    narrowed: Vec<u8>,
+    converted: Vec<u8>,
+}
+
+impl RowScaler {
+    pub fn new(format: RowFormat, levels: Levels, window: Region, size: Size) -> Self {
+        let scaler = Scaler::new(format.model.layout(), window.size(), size);
+        Self {
+            format,
+            levels,
+            window,
+            next_row: 0,
+            scaler,
+            narrowed: Vec::new(),
+            converted: Vec::new(),
+        }
+    }
+
+    pub fn wants_more(&self) -> bool {
+        self.next_row < self.window.y + self.window.height
+    }
+
+    /// Takes the source's next row, whole.
+    pub fn push(&mut self, row: &[u8]) {
+        self.next_row += 1;
+        if self.next_row <= self.window.y {
+            return;
+        }
+        let pixel_bytes = self.format.pixel_bytes();
+        let mut row = &row[self.window.x as usize * pixel_bytes..]
+            [..self.window.width as usize * pixel_bytes];
+        if self.format.sample != Sample::U8 {
+            self.levels.narrow(row, self.format, &mut self.narrowed);
+            row = &self.narrowed;
+        }
+        let converted = &mut self.converted;
+        converted.clear();
+        match self.format.model {
+            Model::Rgba if !is_opaque(row) => premultiply(row, converted),
+            Model::GreyAlpha => {
+                converted.extend(row.as_chunks().0.iter().flat_map(|&[grey, alpha]| {
+                    let grey = multiply(grey, alpha);
+                    [grey, grey, grey, alpha]
+                }))
+            }
+            Model::Ycc => planes::interleaved_ycc_to_rgb(row, converted),
+            _ => return self.scaler.push(row),
+        }
+        self.scaler.push(converted);
+    }
+
+    /// Rows that never came are grey.
+    pub fn finish(mut self) -> Pixels {
+        let layout = self.format.model.layout();
+        let grey = match layout {
+            Layout::Cmyk => [0, 0, 0, !MISSING],
+            _ => [MISSING, MISSING, MISSING, u8::MAX],
+        };
+        let row = grey[..layout.channels()].repeat(self.window.width as usize);
+        for _ in self.next_row.max(self.window.y)..self.window.y + self.window.height {
+            self.scaler.push(&row);
+        }
+        Pixels::Packed(self.scaler.finish())
+    }
+}
+
+/// Scales a window of a frame that was decoded whole.
+pub fn scale_frame(
+    frame: &[u8],
+    format: RowFormat,
+    source: Size,
+    window: Region,
+    size: Size,
+    notes: &mut Vec<Note>,
+) -> Pixels {
+    let rows = frame.chunks_exact(source.width as usize * format.pixel_bytes());
+    let levels = Levels::of(rows.clone(), format, notes);
+    let mut scaler = RowScaler::new(format, levels, window, size);
+    rows.take((window.y + window.height) as usize)
+        .for_each(|row| scaler.push(row));
+    scaler.finish()
+}
+
+pub fn is_opaque(rgba: &[u8]) -> bool {
+    let (blocks, rest) = rgba.as_chunks::<64>();
+    let common = blocks.iter().fold(u8x16::MAX, |common, block| {
+        let [a, b, c, d]: [u8x16; 4] = bytemuck::cast(*block);
+        common & a & b & c & d
+    });
+    [common.as_array(), rest].iter().all(|pixels| {
+        pixels
+            .as_chunks::<4>()
+            .0
+            .iter()
+            .all(|pixel| pixel[3] == u8::MAX)
+    })
+}
+
+/// `a * b / 255`, rounded.
+pub fn multiply(a: u8, b: u8) -> u8 {
+    let product = u16::from(a) * u16::from(b) + 128;
+    ((product + (product >> 8)) >> 8) as u8
+}
+
+/// Pixels come in runs of opaque and of clear, so most are settled sixteen at a time.
+fn premultiply(rgba: &[u8], out: &mut Vec<u8>) {
+    let each = |bytes: &mut [u8]| {
+        for pixel in bytes.as_chunks_mut::<4>().0 {
+            let [r, g, b, a] = *pixel;
+            *pixel = [multiply(r, a), multiply(g, a), multiply(b, a), a];
+        }
+    };
+    out.extend_from_slice(rgba);
+    let alpha: u8x16 = bytemuck::cast([[0, 0, 0, u8::MAX]; 4]);
+    let (blocks, rest) = out.as_chunks_mut::<64>();
+    for block in blocks {
+        let [a, b, c, d]: [u8x16; 4] = bytemuck::cast(*block);
+        if (a | b | c | d) & alpha == u8x16::ZERO {
+            *block = [0; 64];
+        } else if a & b & c & d & alpha != alpha {
+            each(block);
+        }
+    }
+    each(rest);
+}

@@ -32,7 +32,7 @@ pub fn identify(bytes: &[u8]) -> Problem {
         return Problem::unsupported(name);
     }
     let text = String::from_utf8_lossy(head);
-    if is_text(&text) {
+    if !head.contains(&0) && is_text(&text) {
         return identify_text(text.trim_start_matches('\u{feff}').trim_start());
     }
     let Some(kind) = infer::get(bytes) else {

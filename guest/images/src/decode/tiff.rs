@@ -13,7 +13,7 @@ use super::{Decoder, Header, Opened};
 use crate::describe::Note;
 use crate::format::Format;
 use crate::geometry::{Orientation, size};
-use crate::pixels::{self, Colour, Model, Pixels, RowFormat, Sample};
+use crate::pixels::{self, Colour, Model, Palette, Pixels, RowFormat, Sample};
 use crate::problem::{Problem, Result};
 
 const BLACK_IS_ZERO: u16 = 1;
@@ -25,8 +25,7 @@ struct Tiff<'a> {
     file: Cow<'a, [u8]>,
     index: usize,
     size: Size,
-    /// All the reds, then the greens, then the blues, in 16 bits.
-    palette: Option<Vec<u16>>,
+    palette: Option<Palette>,
 }
 
 fn reader<R: Read + Seek>(input: R, index: usize) -> Result<tiff::decoder::Decoder<R>, TiffError> {
@@ -76,7 +75,13 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
         .ok()
         == Some(PALETTE)
     {
-        palette = Some(page.get_tag_u16_vec(Tag::ColorMap).map_err(problem)?);
+        // All the reds, then the greens, then the blues, in 16 bits.
+let map = page.get_tag_u16_vec(Tag::ColorMap).map_err(problem)?;
+let count = map.len() / 3;
+let bits = page.get_tag_unsigned(Tag::BitsPerSample).unwrap_or(1);
+if ![1, 2, 4, 8].contains(&bits) { return Err(Problem::unsupported(&format!("a {bits}-bit TIFF palette"))); }
+let entry = |at: usize| [map[at], map[count + at], map[2 * count + at], u16::MAX].map(|value| (value >> 8) as u8);
+palette = Some(Palette::new(bits, (0..count).map(entry)));
         let directory = page.ifd_pointer().map_or(0, |pointer| pointer.0 as usize);
         relabel_as_grey(file.to_mut(), directory, page.byte_order());
     }
@@ -146,7 +151,7 @@ impl Decoder for Tiff<'_> {
         let channels =
             data.len() / (source.width as usize * source.height as usize * sample.bytes());
         let model = match (color, extra.first().copied()) {
-            _ if self.palette.is_some() => Model::Rgb,
+            _ if let Some(palette) = &self.palette => palette.model(),
             (ColorType::RGB(_), _) => Model::Rgb,
             (ColorType::RGBA(_), Some(ASSOCIATED_ALPHA)) => Model::PremultipliedRgba,
             (ColorType::RGBA(_), _) => Model::Rgba,
@@ -201,12 +206,10 @@ impl Tiff<'_> {
             (SampleFormat::Uint, 1 | 2 | 4 | 8) if bits < 8 || self.palette.is_some() => {
                 let per_row =
                     self.size.width as usize * usize::from(color.num_samples()) / layout.planes;
-                (self.unpack(&data, bits, per_row), Sample::U8)
-            }
-            _ if self.palette.is_some() => {
-                return Err(Problem::unsupported(
-                    "a TIFF palette of more than 256 colours",
-                ));
+                let greys = Palette::greys(bits, None);
+ let mut samples = Vec::new();
+ for row in data.chunks_exact((per_row * bits).div_ceil(8)) { self.palette.as_ref().unwrap_or(&greys).look_up(row, per_row, &mut samples); }
+ (samples, Sample::U8)
             }
             (SampleFormat::Uint, 8) => (data, Sample::U8),
             (SampleFormat::Uint, 16) => (data, Sample::U16),
@@ -225,25 +228,5 @@ impl Tiff<'_> {
                 )));
             }
         })
-    }
-
-    fn unpack(&self, data: &[u8], bits: usize, per_row: usize) -> Vec<u8> {
-        let max = (1 << bits) - 1;
-        let mut samples = Vec::new();
-        for row in data.chunks_exact((per_row * bits).div_ceil(8)) {
-            let values = (0..per_row)
-                .map(|x| usize::from(row[x * bits / 8]) >> (8 - bits - x * bits % 8) & max);
-            match &self.palette {
-                None => samples.extend(values.map(|value| (value * (255 / max)) as u8)),
-                Some(palette) => samples.extend(values.flat_map(|index| {
-                    [0, 1, 2].map(|channel| {
-                        palette
-                            .get(channel * (max + 1) + index)
-                            .map_or(0, |value| (value >> 8) as u8)
-                    })
-                })),
-            }
-        }
-        samples
     }
 }

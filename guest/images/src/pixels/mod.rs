@@ -6,6 +6,7 @@ mod content;
 mod finish;
 mod flatten;
 mod levels;
+mod palette;
 mod planes;
 mod rows;
 mod scale;
@@ -16,6 +17,7 @@ pub use content::Content;
 pub use finish::{Finish, Finished, Image};
 pub use flatten::Background;
 pub use levels::Levels;
+pub use palette::Palette;
 pub use planes::{Plane, PlaneModel, Planes};
 pub use rows::{Model, RowFormat, RowScaler, Sample, is_opaque, scale_frame};
 

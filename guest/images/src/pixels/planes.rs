@@ -1,11 +1,9 @@
 //! The separate planes of a lossy codec, each at its own resolution.
 
-use fast_image_resize::Resizer;
 use shared::types::{Region, Size};
 
-use super::scale::{Window, scale};
+use super::scale::{Span, scale_plane};
 use super::{Bitmap, Layout, interleave};
-use crate::geometry::Area;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PlaneModel {
@@ -30,7 +28,8 @@ pub struct Planes {
 pub struct Plane {
     samples: Vec<u8>,
     stride: usize,
-    window: Window,
+    /// The part that is wanted, across and down.
+ spans: [Span; 2],
 }
 
 impl Plane {
@@ -54,17 +53,12 @@ impl Plane {
                 row[columns..].fill(edge);
             }
         }
-        let window = Window {
-            left: f64::from(window.x) * scale.0 - origin.0 as f64,
-            top: f64::from(window.y) * scale.1 - origin.1 as f64,
-            width: f64::from(window.width) * scale.0,
-            height: f64::from(window.height) * scale.1,
+        let span = |start: u32, length: u32, scale: f64, origin: usize| Span {
+            start: f64::from(start) * scale - origin as f64,
+            length: f64::from(length) * scale,
         };
-        Self {
-            samples,
-            stride,
-            window,
-        }
+        let spans = [span(window.x, window.width, scale.0, origin.0), span(window.y, window.height, scale.1, origin.1)];
+        Self { samples, stride, spans }
     }
 }
 
@@ -72,16 +66,7 @@ impl Planes {
     /// Plane `index` at `size`, in the full range.
     pub fn scaled(&self, index: usize, size: Size) -> Bitmap {
         let plane = &self.planes[index];
-        let mut data = vec![0; size.area() as usize];
-        scale(
-            &mut Resizer::new(),
-            Layout::Grey,
-            &plane.samples,
-            plane.stride,
-            plane.window,
-            &mut data,
-            size.width as usize,
-        );
+        let mut bitmap = scale_plane(&plane.samples, plane.stride, plane.spans, size);
         if self.model == PlaneModel::VideoYcc {
             // 255/219 and 255/224, less 1, in 8 bits.
             let (centre, offset, gain) = if index == 0 {
@@ -89,16 +74,12 @@ impl Planes {
             } else {
                 (128, 128, 35)
             };
-            for sample in &mut data {
+            for sample in &mut bitmap.data {
                 let value = i16::from(*sample) - centre;
                 *sample = (value + ((value * gain + 128) >> 8) + offset).clamp(0, 255) as u8;
             }
         }
-        Bitmap {
-            size,
-            layout: Layout::Grey,
-            data,
-        }
+        bitmap
     }
 
     pub fn into_bitmap(self) -> Bitmap {

@@ -1,1 +1,21 @@
-//! x
+#![doc = include_str!("../../README.md")]
+
+pub mod bindings;
+mod call;
+pub mod components;
+mod engine;
+mod error;
+mod options;
+mod sandbox;
+mod schedule;
+
+pub use bindings::types::{Detail, Excess, Fault, Picture, Region, Size, Source, View};
+pub use engine::{Engine, EngineBuilder};
+pub use error::{Cause, Error, SetupError};
+pub use options::{Limits, Options};
+pub use sandbox::{Sandbox, SandboxBuilder};
+
+/// The reference for embedding, here so that its examples are tested.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct EmbeddingGuide;

@@ -1,0 +1,73 @@
+//! Typed access to the [components](crate::components), for runtimes that have their own wasmtime
+//! `Engine` and `Linker`.
+//!
+//! [`Decoders`] needs nothing from the linker. [`Files`] needs WASI and an implementation of
+//! [`images::Host`], which normally calls a fresh [`Decoders`]. Such a runtime sets its own limits
+//! on memory and time.
+
+#![allow(missing_docs, reason = "generated code")]
+
+mod decoders {
+    wasmtime::component::bindgen!({
+        path: "../wit",
+        world: "decoders",
+        additional_derives: [PartialEq, Eq],
+    });
+}
+
+mod files {
+    // The `files` world without WASI, which `wasmtime-wasi` has bindings for.
+    wasmtime::component::bindgen!({
+        path: "../wit",
+        inline: "
+            package view-image:host;
+            world files {
+                import view-image:tool/images@0.1.0;
+                export view-image:tool/view-image@0.1.0;
+            }
+        ",
+        world: "view-image:host/files",
+        imports: { default: trappable },
+        with: { "view-image:tool/types": super::types },
+    });
+}
+
+pub use decoders::exports::view_image::tool::images::Image;
+pub use decoders::view_image::tool::types;
+pub use decoders::{Decoders, DecodersPre};
+pub use files::view_image::tool::images;
+pub use files::{Files, FilesPre};
+
+/// The same bindings for a store that runs its guests asynchronously.
+pub mod asynchronous {
+    mod decoders {
+        wasmtime::component::bindgen!({
+            path: "../wit",
+            world: "decoders",
+            exports: { default: async },
+            with: { "view-image:tool/types": crate::bindings::types },
+        });
+    }
+
+    mod files {
+        wasmtime::component::bindgen!({
+            path: "../wit",
+            inline: "
+                package view-image:host;
+                world files {
+                    import view-image:tool/images@0.1.0;
+                    export view-image:tool/view-image@0.1.0;
+                }
+            ",
+            world: "view-image:host/files",
+            imports: { default: async | trappable },
+            exports: { default: async },
+            with: { "view-image:tool/types": crate::bindings::types },
+        });
+    }
+
+    pub use decoders::exports::view_image::tool::images::Image;
+    pub use decoders::{Decoders, DecodersPre};
+    pub use files::view_image::tool::images;
+    pub use files::{Files, FilesPre};
+}

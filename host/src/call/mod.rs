@@ -1,0 +1,158 @@
+//! Runs one call, in fresh instances.
+
+mod budget;
+mod decoder;
+mod filesystem;
+mod validate;
+
+use std::sync::Arc;
+
+use wasmtime::component::{Component, ComponentType, InstancePre, Lift, Linker, WasmList};
+use wasmtime::{Store, StoreContextMut};
+
+use crate::bindings::FilesPre;
+use crate::bindings::types::{self, Picture, View};
+use crate::sandbox::roots::Roots;
+use crate::schedule::{Finished, Stop};
+use budget::Budget;
+use decoder::{Decoder, IMAGES_INTERFACE, ImageRef};
+use filesystem::Filesystem;
+
+/// What a component answers.
+type Answer = Result<View, types::Error>;
+
+/// The components, linked and ready to instantiate.
+pub(crate) struct Programs {
+    files: FilesPre<FilesState>,
+    images: InstancePre<Budget>,
+    filesystem: filesystem::Settings,
+}
+
+pub(crate) struct Call {
+    pub(crate) programs: Arc<Programs>,
+    pub(crate) input: Input,
+    pub(crate) options: types::Options,
+    pub(crate) memory_bytes: u64,
+}
+
+pub(crate) enum Input {
+    Path(String, Arc<Roots>),
+    /// With a name for the text.
+    Bytes(Option<String>, Vec<u8>),
+}
+
+struct FilesState {
+    budget: Budget,
+    filesystem: Filesystem,
+    /// Taken when `files` calls `render`, which it may do once.
+    decoder: Option<Decoder>,
+    /// These wait here, which saves copying them into `files` and out again.
+    pictures: Vec<Picture>,
+    /// Kept so that its memory is wiped after the caller has the answer.
+    spent: Option<Decoder>,
+}
+
+/// The WIT's `image`, left in the memory of `files` until it is copied straight into the decoder's.
+#[derive(ComponentType, Lift)]
+#[component(variant)]
+enum ImageInGuest {
+    #[component(name = "bytes")]
+    Bytes(WasmList<u8>),
+    #[component(name = "base64")]
+    Base64(String),
+}
+
+impl Programs {
+    pub(crate) fn link(files: &Component, images: &Component) -> wasmtime::Result<Self> {
+        let mut linker = Linker::new(files.engine());
+        filesystem::add_to_linker(&mut linker, |state: &mut FilesState| &mut state.filesystem)?;
+        linker
+            .instance(IMAGES_INTERFACE)?
+            .func_wrap("render", serve_render)?;
+        Ok(Self {
+            files: FilesPre::new(linker.instantiate_pre(files)?)?,
+            images: Linker::new(images.engine()).instantiate_pre(images)?,
+            filesystem: filesystem::Settings::new(),
+        })
+    }
+}
+
+impl Call {
+    pub(crate) fn run(self, stop: Stop) -> Finished<Answer> {
+        let budget = Budget::new(self.memory_bytes, stop);
+        let mut decoder = Decoder::new(&self.programs.images, budget.clone());
+        match self.input {
+            Input::Bytes(name, bytes) => {
+                let answer = decoder.render(
+                    name.as_deref(),
+                    ImageRef::Bytes(&bytes),
+                    Some(&self.options),
+                );
+                Finished {
+                    result: answer.map_err(|error| budget.explain(&error)),
+                    remains: Box::new((decoder, bytes)),
+                }
+            }
+            Input::Path(path, roots) => {
+                let state = FilesState {
+                    budget: budget.clone(),
+                    filesystem: Filesystem::new(
+                        &self.programs.filesystem,
+                        roots,
+                        self.memory_bytes,
+                    ),
+                    decoder: Some(decoder),
+                    pictures: Vec::new(),
+                    spent: None,
+                };
+                let mut store = budget::store(self.programs.files.engine(), state, |state| {
+                    &mut state.budget
+                });
+                let answer = view(&self.programs.files, &mut store, &path, &self.options);
+                Finished {
+                    result: answer.map_err(|error| budget.explain(&error)),
+                    remains: Box::new(store),
+                }
+            }
+        }
+    }
+}
+
+fn view(
+    files: &FilesPre<FilesState>,
+    store: &mut Store<FilesState>,
+    path: &str,
+    options: &types::Options,
+) -> wasmtime::Result<Answer> {
+    let instance = files.instantiate(&mut *store)?;
+    let answer =
+        instance
+            .view_image_tool_view_image()
+            .call_view(&mut *store, path, Some(options))?;
+    validate::wording(&answer)?;
+    Ok(answer.map(|view| View {
+        pictures: std::mem::take(&mut store.data_mut().pictures),
+        ..view
+    }))
+}
+
+/// The `images` import of `files`.
+fn serve_render(
+    mut files: StoreContextMut<FilesState>,
+    (name, image, options): (Option<String>, ImageInGuest, Option<types::Options>),
+) -> wasmtime::Result<(Answer,)> {
+    let Some(mut decoder) = files.data_mut().decoder.take() else {
+        wasmtime::bail!("`files` called `render` twice");
+    };
+    let image = match &image {
+        ImageInGuest::Bytes(bytes) => ImageRef::Bytes(bytes.as_le_slice(&files)),
+        ImageInGuest::Base64(text) => ImageRef::Base64(text),
+    };
+    let mut answer = decoder.render(name.as_deref(), image, options.as_ref())?;
+    let state = files.data_mut();
+    if let Ok(view) = &mut answer {
+        state.pictures = std::mem::take(&mut view.pictures);
+    }
+    state.spent = Some(decoder);
+    Ok((answer,))
+}

@@ -1,0 +1,153 @@
+//! Checks what a component answers, since a decoder may have been taken over by its input.
+
+use wasmtime::{bail, ensure};
+
+use super::Answer;
+use crate::{Picture, Source};
+
+/// Far above a message that lists twenty long paths.
+const MAX_TEXT_BYTES: usize = 1 << 20;
+/// Enough base64 to hold the header of any picture that has no metadata.
+const HEADER_CHARS: usize = 4096;
+
+pub(super) fn answer(answer: &Answer) -> wasmtime::Result<()> {
+    wording(answer)?;
+    if let Ok(view) = answer {
+        let format = &view.source.format;
+        ensure!(
+            format.len() <= 16
+                && format
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'),
+            "the format's name is not a short word"
+        );
+        for shown in &view.pictures {
+            picture(shown, &view.source)?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn wording(answer: &Answer) -> wasmtime::Result<()> {
+    let text = answer
+        .as_ref()
+        .map_or_else(|error| &error.message, |view| &view.text);
+    ensure!(text.len() <= MAX_TEXT_BYTES, "the text is too long");
+    ensure!(
+        !text.contains(|char: char| char.is_control() && char != '\n'),
+        "the text holds a control character"
+    );
+    Ok(())
+}
+
+fn picture(picture: &Picture, source: &Source) -> wasmtime::Result<()> {
+    let data = picture.data.as_bytes();
+    ensure!(
+        base64_simd::STANDARD.check(data).is_ok(),
+        "a picture is not base64"
+    );
+    let Some((mime, size)) = header(&data[..data.len().min(HEADER_CHARS)]).or_else(|| header(data))
+    else {
+        bail!("a picture is neither PNG nor JPEG");
+    };
+    ensure!(picture.mime == mime, "a picture's media type is false");
+    ensure!(
+        (picture.width as usize, picture.height as usize) == (size.width, size.height),
+        "a picture's size is false"
+    );
+
+    let fits = |start: u32, length: u32, limit: u32| {
+        length > 0 && start.checked_add(length).is_some_and(|end| end <= limit)
+    };
+    let Picture {
+        region, content, ..
+    } = picture;
+    ensure!(
+        fits(0, content.width, picture.width) && fits(0, content.height, picture.height),
+        "a picture's content is not inside it"
+    );
+    ensure!(
+        fits(region.x, region.width, source.width) && fits(region.y, region.height, source.height),
+        "a picture's region is not inside the source"
+    );
+    Ok(())
+}
+
+fn header(base64: &[u8]) -> Option<(&'static str, imagesize::ImageSize)> {
+    let bytes = base64_simd::STANDARD.decode_to_vec(base64).ok()?;
+    let mime = match imagesize::image_type(&bytes).ok()? {
+        imagesize::ImageType::Png => "image/png",
+        imagesize::ImageType::Jpeg => "image/jpeg",
+        _ => return None,
+    };
+    Some((mime, imagesize::blob_size(&bytes).ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Region, Size, View};
+
+    fn honest() -> View {
+        let png_header = b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR\0\0\0\x40\0\0\0\x20\x08\x02\0\0\0";
+        View {
+            text: "\"a.png\": PNG".to_owned(),
+            source: Source {
+                format: "png".to_owned(),
+                width: 128,
+                height: 64,
+                pages: 1,
+            },
+            pictures: vec![Picture {
+                mime: "image/png".to_owned(),
+                width: 64,
+                height: 32,
+                tokens: 2,
+                region: Region {
+                    x: 0,
+                    y: 0,
+                    width: 128,
+                    height: 64,
+                },
+                content: Size {
+                    width: 64,
+                    height: 32,
+                },
+                data: base64_simd::STANDARD.encode_to_string(png_header),
+            }],
+        }
+    }
+
+    #[test]
+    fn an_honest_view_passes() {
+        answer(&Ok(honest())).unwrap();
+    }
+
+    #[test]
+    fn each_kind_of_lie_is_caught() {
+        type Lie = fn(&mut View);
+        let lies: [(Lie, &str); 9] = [
+            (|view| view.text.push('\u{1b}'), "control character"),
+            (|view| view.text = "a".repeat(2 << 20), "too long"),
+            (|view| view.source.format.push('\n'), "short word"),
+            (|view| view.pictures[0].data.push('!'), "not base64"),
+            (
+                |view| view.pictures[0].data = "AAAA".repeat(8),
+                "neither PNG nor JPEG",
+            ),
+            (
+                |view| view.pictures[0].mime = "image/jpeg".to_owned(),
+                "media type",
+            ),
+            (|view| view.pictures[0].height = 33, "size is false"),
+            (|view| view.pictures[0].content.width = 65, "content"),
+            (|view| view.pictures[0].region.x = u32::MAX, "region"),
+        ];
+        for (lie, complaint) in lies {
+            let mut view = honest();
+            lie(&mut view);
+            let error = answer(&Ok(view)).unwrap_err().to_string();
+            assert!(error.contains(complaint), "{error}");
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! The WebAssembly components that this crate carries.
+
+/// One component, ready for `wasmtime::component::Component::new`.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Part {
+    /// Such as `images`.
+    pub name: &'static str,
+    /// The component's binary.
+    pub wasm: &'static [u8],
+    /// Identifies `wasm`, in hexadecimal. It suits a cache key.
+    pub digest: &'static str,
+}
+
+macro_rules! embed {
+    ($name:literal) => {
+        Part {
+            name: $name,
+            wasm: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".wasm")),
+            digest: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".digest")),
+        }
+    };
+}
+
+/// Exports `view-image`. Imports `images` and the reading side of `wasi:filesystem`.
+pub static FILES: Part = embed!("files");
+
+/// Exports `images`. Imports no function.
+pub static IMAGES: Part = embed!("images");

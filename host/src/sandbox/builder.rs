@@ -1,0 +1,95 @@
+//! Collects the settings of a sandbox.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Sandbox;
+use super::roots::Roots;
+use crate::schedule::Lane;
+use crate::{Engine, Limits, SetupError};
+
+/// The settings of a [`Sandbox`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct SandboxBuilder {
+    engine: Engine,
+    /// Each with its name, if it is a mount.
+    directories: Vec<(PathBuf, Option<String>)>,
+    home: Option<PathBuf>,
+    working_directory: Option<PathBuf>,
+    profile: Option<String>,
+    limits: Limits,
+}
+
+impl SandboxBuilder {
+    pub(crate) fn new(engine: Engine) -> Self {
+        Self {
+            engine,
+            directories: Vec::new(),
+            home: None,
+            working_directory: None,
+            profile: None,
+            limits: Limits::default(),
+        }
+    }
+
+    /// Lets the sandbox read everything under `directory`, by its own absolute path.
+    ///
+    /// A relative path is looked for in each root and mount in the order they were added.
+    pub fn root(mut self, directory: impl AsRef<Path>) -> Self {
+        self.directories.push((directory.as_ref().to_owned(), None));
+        self
+    }
+
+    /// Lets the sandbox read everything under `directory`, by the absolute path `name`, such as
+    /// `/workspace`. That is the only name for it that the model sees or can use.
+    pub fn mount(mut self, directory: impl AsRef<Path>, name: impl Into<String>) -> Self {
+        self.directories
+            .push((directory.as_ref().to_owned(), Some(name.into())));
+        self
+    }
+
+    /// The host directory that `~` stands for. It grants no access. Default: the user's home, or
+    /// none if the sandbox has only mounts.
+    pub fn home(mut self, directory: impl AsRef<Path>) -> Self {
+        self.home = Some(directory.as_ref().to_owned());
+        self
+    }
+
+    /// The host directory where a relative path is looked for when no root holds it. It grants no
+    /// access. Default: none.
+    pub fn working_directory(mut self, directory: impl AsRef<Path>) -> Self {
+        self.working_directory = Some(directory.as_ref().to_owned());
+        self
+    }
+
+    /// A profile name, a model id, or the text of a JSON profile. Default: `portable`.
+    ///
+    /// A profile that is not valid fails each call with `invalid-options`.
+    pub fn profile(mut self, profile: impl Into<String>) -> Self {
+        self.profile = Some(profile.into());
+        self
+    }
+
+    /// Bounds on each call.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
+    /// Opens the directories. The sandbox keeps them even if they are renamed later.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a directory cannot be opened, or if a mount's name is not valid or is taken.
+    pub fn build(self) -> Result<Sandbox, SetupError> {
+        let roots = Roots::open(&self.directories, self.home, self.working_directory)?;
+        Ok(Sandbox {
+            engine: self.engine,
+            roots: Arc::new(roots),
+            profile: self.profile.map(Arc::from),
+            limits: self.limits,
+            lane: Lane::new(),
+        })
+    }
+}

@@ -76,12 +76,17 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
         == Some(PALETTE)
     {
         // All the reds, then the greens, then the blues, in 16 bits.
-let map = page.get_tag_u16_vec(Tag::ColorMap).map_err(problem)?;
-let count = map.len() / 3;
-let bits = page.get_tag_unsigned(Tag::BitsPerSample).unwrap_or(1);
-if ![1, 2, 4, 8].contains(&bits) { return Err(Problem::unsupported(&format!("a {bits}-bit TIFF palette"))); }
-let entry = |at: usize| [map[at], map[count + at], map[2 * count + at], u16::MAX].map(|value| (value >> 8) as u8);
-palette = Some(Palette::new(bits, (0..count).map(entry)));
+        let map = page.get_tag_u16_vec(Tag::ColorMap).map_err(problem)?;
+        let count = map.len() / 3;
+        let bits = page.get_tag_unsigned(Tag::BitsPerSample).unwrap_or(1);
+        if ![1, 2, 4, 8].contains(&bits) {
+            return Err(Problem::unsupported(&format!("a {bits}-bit TIFF palette")));
+        }
+        let entry = |at: usize| {
+            [map[at], map[count + at], map[2 * count + at], u16::MAX]
+                .map(|value| (value >> 8) as u8)
+        };
+        palette = Some(Palette::new(bits, (0..count).map(entry)));
         let directory = page.ifd_pointer().map_or(0, |pointer| pointer.0 as usize);
         relabel_as_grey(file.to_mut(), directory, page.byte_order());
     }
@@ -207,9 +212,14 @@ impl Tiff<'_> {
                 let per_row =
                     self.size.width as usize * usize::from(color.num_samples()) / layout.planes;
                 let greys = Palette::greys(bits, None);
- let mut samples = Vec::new();
- for row in data.chunks_exact((per_row * bits).div_ceil(8)) { self.palette.as_ref().unwrap_or(&greys).look_up(row, per_row, &mut samples); }
- (samples, Sample::U8)
+                let mut samples = Vec::new();
+                for row in data.chunks_exact((per_row * bits).div_ceil(8)) {
+                    self.palette
+                        .as_ref()
+                        .unwrap_or(&greys)
+                        .look_up(row, per_row, &mut samples);
+                }
+                (samples, Sample::U8)
             }
             (SampleFormat::Uint, 8) => (data, Sample::U8),
             (SampleFormat::Uint, 16) => (data, Sample::U16),

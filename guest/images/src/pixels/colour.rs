@@ -7,7 +7,10 @@ use moxcms::{
     Transform8BitExecutor, TransformOptions,
 };
 
-use super::rows::multiply;
+use wide::u8x16;
+
+use super::alpha::multiply;
+use super::planes::ycc_to_rgb;
 use super::{Bitmap, Layout};
 use crate::describe::Note;
 
@@ -85,6 +88,83 @@ impl ToSrgb {
             .all(|(got, expected)| got.abs_diff(expected) <= 2)
     }
 
+    /// Most of a screenshot repeats the row above, so only the stretches that differ are converted.
+    fn convert_rows(&self, bitmap: &Bitmap) -> Vec<u8> {
+        const STRETCH: usize = 16;
+        let (channels, stride) = (self.from.channels(), bitmap.size.width as usize * 3);
+        let mut rgb: Vec<u8> = Vec::with_capacity(stride * bitmap.size.height as usize);
+        let (mut above, mut changed, mut samples) = (None::<&[u8]>, Vec::new(), Vec::new());
+        for row in bitmap.rows() {
+            let Some(above) = above.replace(row) else {
+                rgb.extend(self.convert(row));
+                continue;
+            };
+            changed.clear();
+            samples.clear();
+            let stretches = row
+                .chunks(STRETCH * channels)
+                .zip(above.chunks(STRETCH * channels));
+            for (index, (stretch, _)) in stretches.enumerate().filter(|(_, (a, b))| differ(a, b)) {
+                changed.push(index);
+                samples.extend_from_slice(stretch);
+            }
+            let start = rgb.len();
+            rgb.extend_from_within(start - stride..);
+            for (index, stretch) in changed
+                .iter()
+                .zip(self.convert(&samples).chunks(STRETCH * 3))
+            {
+                rgb[start + index * STRETCH * 3..][..stretch.len()].copy_from_slice(stretch);
+            }
+        }
+        rgb
+    }
+
+    /// Converts a photo's planes at the resolution of its chroma, a quarter of the pixels. Each
+    /// luma sample moves as much as the mean of its square does.
+    pub fn convert_half_chroma(&self, [luma, cb, cr]: &mut [Bitmap; 3]) {
+        let (width, half) = (luma.stride(), cb.stride());
+        let (mut means, mut converted) = (vec![0; half], vec![0; half]);
+        let chroma = cb
+            .data
+            .chunks_exact_mut(half)
+            .zip(cr.data.chunks_exact_mut(half));
+        for (rows, (cb, cr)) in luma.data.chunks_mut(2 * width).zip(chroma) {
+            let (upper, lower) = (&rows[..width], &rows[rows.len() - width..]);
+            let pairs = upper
+                .as_chunks::<2>()
+                .0
+                .iter()
+                .zip(lower.as_chunks::<2>().0);
+            means[half - 1] = upper[width - 1].midpoint(lower[width - 1]);
+            for (mean, (&[a, b], &[c, d])) in means.iter_mut().zip(pairs) {
+                *mean = ((u16::from(a) + u16::from(b) + u16::from(c) + u16::from(d) + 2) / 4) as u8;
+            }
+            let rgb = self.convert(&ycc_to_rgb(&means, cb, cr));
+            libjpeg_turbo_rs::simd::detect_encoder().rgb_to_ycbcr_row(
+                &rgb,
+                &mut converted,
+                cb,
+                cr,
+                half,
+            );
+            let shifts: Vec<[i16; 2]> = converted
+                .iter()
+                .zip(&means)
+                .map(|(&new, &old)| [i16::from(new) - i16::from(old); 2])
+                .collect();
+            for row in rows.chunks_exact_mut(width) {
+                for (sample, shift) in row.iter_mut().zip(shifts.as_flattened()) {
+                    *sample = (i16::from(*sample) + shift).clamp(0, 255) as u8;
+                }
+            }
+        }
+    }
+
+    pub fn is_for_rgb(&self) -> bool {
+        self.from == Layout::Rgb
+    }
+
     fn convert(&self, samples: &[u8]) -> Vec<u8> {
         let mut rgb = vec![0; samples.len() / self.from.channels() * 3];
         self.transform
@@ -92,6 +172,15 @@ impl ToSrgb {
             .expect("both hold the same number of pixels");
         rgb
     }
+}
+
+/// `!=` on slices compares byte by byte in WebAssembly.
+fn differ(a: &[u8], b: &[u8]) -> bool {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    a.iter()
+        .zip(b)
+        .any(|(&a, &b)| u8x16::from_array(a) != u8x16::from_array(b))
+        || a_rest != b_rest
 }
 
 /// Takes opaque pixels to grey or RGB in sRGB. As in browsers, a profile that was made for
@@ -113,7 +202,7 @@ pub fn to_srgb(mut bitmap: Bitmap, conversion: Option<&ToSrgb>) -> Bitmap {
                 .for_each(|grey| *grey = curve[usize::from(*grey) * 3 + 1]);
         }
         (layout, Some((conversion, from))) if layout == from => {
-            (bitmap.data, bitmap.layout) = (conversion.convert(&bitmap.data), Layout::Rgb);
+            (bitmap.data, bitmap.layout) = (conversion.convert_rows(&bitmap), Layout::Rgb);
         }
         (Layout::Cmyk, _) => {
             let inks = bitmap.data.as_chunks().0.iter();

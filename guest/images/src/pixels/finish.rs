@@ -36,8 +36,10 @@ pub enum Image {
 impl Finish {
     pub fn apply(&self, pixels: Pixels, notes: &mut Vec<Note>) -> Finished {
         let (bitmap, was_lossy) = match pixels {
-            Pixels::Planar(planes) if self.can_keep(&planes) => return self.finish_planes(&planes),
-            Pixels::Planar(planes) => (planes.into_bitmap(), true),
+            Pixels::Planar(planes) => match self.finish_planes(&planes) {
+                Some(finished) => return finished,
+                None => (planes.into_bitmap(), true),
+            },
             Pixels::Packed(bitmap) => (bitmap, false),
         };
         let bitmap = colour::to_srgb(flatten::flatten(bitmap, notes), self.to_srgb.as_ref());
@@ -55,28 +57,30 @@ impl Finish {
         }
     }
 
-    fn can_keep(&self, planes: &Planes) -> bool {
-        self.keep_planes
-            && matches!(planes.model, PlaneModel::Ycc | PlaneModel::VideoYcc)
-            && self.to_srgb.is_none()
-            && self.orientation.turn(planes.size) == self.canvas
-    }
-
-    fn finish_planes(&self, planes: &Planes) -> Finished {
+    /// `None` if a step needs RGB.
+    fn finish_planes(&self, planes: &Planes) -> Option<Finished> {
         let full = planes.size;
-        let luma = planes.scaled(0, full);
+        let can_keep = self.keep_planes
+            && matches!(planes.model, PlaneModel::Ycc | PlaneModel::VideoYcc)
+            && self.to_srgb.as_ref().is_none_or(ToSrgb::is_for_rgb)
+            && self.orientation.turn(full) == self.canvas;
+        let luma = can_keep.then(|| planes.scaled(0, full))?;
         let content = content_of(&luma);
         let chroma = match content {
             Content::Photo => size(full.width.div_ceil(2), full.height.div_ceil(2)),
-            Content::Flat | Content::Text => full,
+            _ if self.to_srgb.is_some() => return None,
+            _ => full,
         };
         let planes = [luma, planes.scaled(1, chroma), planes.scaled(2, chroma)];
-        let image = Image::Ycc(planes.map(|plane| plane.oriented(self.orientation)));
-        Finished {
-            image,
+        let mut planes = planes.map(|plane| plane.oriented(self.orientation));
+        if let Some(to_srgb) = &self.to_srgb {
+            to_srgb.convert_half_chroma(&mut planes);
+        }
+        Some(Finished {
+            image: Image::Ycc(planes),
             content,
             lossless: false,
-        }
+        })
     }
 }
 

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use wide::u8x16;
-
-use super::rows::{is_opaque, multiply};
+use super::alpha::{self, RUN, Run, multiply};
 use super::{Bitmap, Layout};
 use crate::describe::Note;
 
@@ -33,31 +31,13 @@ pub fn flatten(mut bitmap: Bitmap, notes: &mut Vec<Note>) -> Bitmap {
     if bitmap.layout != Layout::Rgba {
         return bitmap;
     }
-    if !is_opaque(&bitmap.data) {
-        let background = choose_background(&bitmap);
-        if bitmap
-            .data
-            .as_chunks::<4>()
-            .0
-            .iter()
-            .all(|pixel| pixel[3] == 0)
-        {
-            notes.push(Note::FullyTransparent);
-        }
+    let mut background = Background::White;
+    if !alpha::is_opaque(&bitmap.data) {
+        background = choose_background(&bitmap);
+        notes.extend(alpha::is_clear(&bitmap.data).then_some(Note::FullyTransparent));
         notes.push(Note::Flattened(background));
-        let stride = bitmap.stride();
-        for row in bitmap
-            .data
-            .chunks_exact_mut(stride)
-            .filter(|row| !is_opaque(row))
-        {
-            for pixel in row.as_chunks_mut::<4>().0 {
-                let through = multiply(background as u8, !pixel[3]);
-                *pixel = pixel.map(|channel| channel.saturating_add(through));
-            }
-        }
     }
-    drop_alpha(&mut bitmap.data);
+    alpha::composite(&mut bitmap.data, background as u8);
     Bitmap {
         layout: Layout::Rgb,
         ..bitmap
@@ -72,24 +52,35 @@ fn choose_background(bitmap: &Bitmap) -> Background {
     let (mut outline, mut lost) = (0, [0u64; 3]);
     for (y, &row) in rows.iter().enumerate() {
         let (above, below) = (rows[y.saturating_sub(1)], rows[(y + 1).min(rows.len() - 1)]);
-        if [above, row, below]
-            .iter()
-            .all(|row| is_opaque(row.as_flattened()))
-        {
-            continue;
-        }
-        for (x, &[r, g, b, alpha]) in row
-            .iter()
-            .enumerate()
-            .filter(|(_, pixel)| pixel[3] >= MIN_ALPHA)
-        {
+        // A run holds no outline if it is clear, or if it and its neighbours are opaque.
+        let is_settled = |start: usize| {
+            let run =
+                |row: &[[u8; 4]], start: usize| Some(Run::of(row.get(start..)?.first_chunk()?));
+            let neighbours = [
+                (above, start),
+                (below, start),
+                (row, start.wrapping_sub(1)),
+                (row, start + 1),
+            ];
+            match run(row, start) {
+                Some(Run::Opaque) => neighbours
+                    .iter()
+                    .all(|&(row, start)| run(row, start) == Some(Run::Opaque)),
+                run => run == Some(Run::Clear),
+            }
+        };
+        let unsettled = (0..row.len())
+            .step_by(RUN)
+            .filter(|&start| !is_settled(start));
+        for x in unsettled.flat_map(|start| start..row.len().min(start + RUN)) {
+            let [r, g, b, alpha] = row[x];
             let around = [
                 above[x],
                 below[x],
                 row[x.saturating_sub(1)],
                 row[(x + 1).min(row.len() - 1)],
             ];
-            if alpha >= 128 && around.iter().all(|pixel| pixel[3] >= 128) {
+            if alpha < MIN_ALPHA || alpha >= 128 && around.iter().all(|pixel| pixel[3] >= 128) {
                 continue;
             }
             outline += u64::from(alpha);
@@ -111,21 +102,4 @@ fn choose_background(bitmap: &Bitmap) -> Background {
     choices
         .min_by_key(|&(_, lost)| lost.max(tolerated))
         .map_or(Background::White, |(choice, _)| choice)
-}
-
-/// Packs RGBA into RGB in place.
-fn drop_alpha(data: &mut Vec<u8>) {
-    let order = u8x16::from_array([0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 3, 7, 11, 15]);
-    let (pixels, blocks) = (data.len() / 4, data.len() / 64);
-    for block in 0..blocks {
-        let quads: [u8x16; 4] = bytemuck::pod_read_unaligned(&data[block * 64..][..64]);
-        let out = &mut data[block * 48..][..52];
-        for (index, quad) in quads.into_iter().enumerate() {
-            out[index * 12..][..16].copy_from_slice(quad.shuffle(order).as_array());
-        }
-    }
-    for pixel in blocks * 16..pixels {
-        data.copy_within(pixel * 4..pixel * 4 + 3, pixel * 3);
-    }
-    data.truncate(pixels * 3);
 }

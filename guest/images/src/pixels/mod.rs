@@ -1,5 +1,6 @@
 //! Makes decoded pixels small, upright, opaque, 8-bit and sRGB.
 
+mod alpha;
 mod bitmap;
 mod colour;
 mod content;
@@ -11,6 +12,7 @@ mod planes;
 mod rows;
 mod scale;
 
+pub use alpha::is_opaque;
 pub use bitmap::{Bitmap, Layout, interleave, whole_factor};
 pub use colour::{Colour, ToSrgb};
 pub use content::Content;
@@ -19,7 +21,7 @@ pub use flatten::Background;
 pub use levels::Levels;
 pub use palette::Palette;
 pub use planes::{Plane, PlaneModel, Planes};
-pub use rows::{Model, RowFormat, RowScaler, Sample, is_opaque, scale_frame};
+pub use rows::{Model, RowFormat, RowScaler, Sample, scale_frame};
 
 /// The grey that stands in for pixels that a damaged file has lost.
 pub const MISSING: u8 = 128;

@@ -13,7 +13,10 @@ pub struct Palette {
 impl Palette {
     /// `bits` is 1, 2, 4 or 8. An index past the last entry is black.
     pub fn new(bits: usize, entries: impl Iterator<Item = [u8; 4]>) -> Self {
-        let entries: Vec<_> = entries.chain(std::iter::repeat([0, 0, 0, u8::MAX])).take(1 << bits).collect();
+        let entries: Vec<_> = entries
+            .chain(std::iter::repeat([0, 0, 0, u8::MAX]))
+            .take(1 << bits)
+            .collect();
         let model = match () {
             () if entries.iter().any(|entry| entry[3] != u8::MAX) => Model::Rgba,
             () if entries.iter().all(|&[r, g, b, _]| r == g && g == b) => Model::Grey,
@@ -22,21 +25,36 @@ impl Palette {
         let channels = model.channels();
         let samples_of = |byte: usize| {
             let mut samples = [0; 32];
-            for (pixel, shift) in samples.chunks_exact_mut(channels).zip((0..8).step_by(bits).rev()) {
+            for (pixel, shift) in samples
+                .chunks_exact_mut(channels)
+                .zip((0..8).step_by(bits).rev())
+            {
                 pixel.copy_from_slice(&entries[byte >> shift & ((1 << bits) - 1)][..channels]);
             }
             samples
         };
-        Self { bits, model, by_byte: (0..256).map(samples_of).collect() }
+        Self {
+            bits,
+            model,
+            by_byte: (0..256).map(samples_of).collect(),
+        }
     }
 
     /// Black to white in even steps, of which one may be clear.
     pub fn greys(bits: usize, clear: Option<u8>) -> Self {
         let max = u8::MAX >> (8 - bits);
-        Self::new(bits, (0..=max).map(|step| {
-            let grey = step * (u8::MAX / max);
-            [grey, grey, grey, if Some(step) == clear { 0 } else { u8::MAX }]
-        }))
+        Self::new(
+            bits,
+            (0..=max).map(|step| {
+                let grey = step * (u8::MAX / max);
+                [
+                    grey,
+                    grey,
+                    grey,
+                    if Some(step) == clear { 0 } else { u8::MAX },
+                ]
+            }),
+        )
     }
 
     pub fn model(&self) -> Model {

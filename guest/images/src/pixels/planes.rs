@@ -29,7 +29,7 @@ pub struct Plane {
     samples: Vec<u8>,
     stride: usize,
     /// The part that is wanted, across and down.
- spans: [Span; 2],
+    spans: [Span; 2],
 }
 
 impl Plane {
@@ -57,8 +57,15 @@ impl Plane {
             start: f64::from(start) * scale - origin as f64,
             length: f64::from(length) * scale,
         };
-        let spans = [span(window.x, window.width, scale.0, origin.0), span(window.y, window.height, scale.1, origin.1)];
-        Self { samples, stride, spans }
+        let spans = [
+            span(window.x, window.width, scale.0, origin.0),
+            span(window.y, window.height, scale.1, origin.1),
+        ];
+        Self {
+            samples,
+            stride,
+            spans,
+        }
     }
 }
 
@@ -112,7 +119,7 @@ impl Planes {
     }
 }
 
-fn ycc_to_rgb(y: &[u8], cb: &[u8], cr: &[u8]) -> Vec<u8> {
+pub fn ycc_to_rgb(y: &[u8], cb: &[u8], cr: &[u8]) -> Vec<u8> {
     let mut rgb = vec![0; y.len() * 3];
     libjpeg_turbo_rs::simd::detect().ycbcr_to_rgb_row(y, cb, cr, &mut rgb, y.len());
     rgb

@@ -1,8 +1,8 @@
 //! Takes a decoder's rows, in any sample type and colour model, to the scaler.
 
 use shared::types::{Region, Size};
-use wide::u8x16;
 
+use super::alpha::{is_opaque, multiply, premultiply};
 use super::levels::Levels;
 use super::scale::Scaler;
 use super::{Layout, MISSING, Pixels, planes};
@@ -135,7 +135,10 @@ impl RowScaler {
         let converted = &mut self.converted;
         converted.clear();
         match self.format.model {
-            Model::Rgba if !is_opaque(row) => premultiply(row, converted),
+            Model::Rgba if !is_opaque(row) => {
+                converted.extend_from_slice(row);
+                premultiply(converted);
+            }
             Model::GreyAlpha => {
                 converted.extend(row.as_chunks().0.iter().flat_map(|&[grey, alpha]| {
                     let grey = multiply(grey, alpha);
@@ -178,47 +181,4 @@ pub fn scale_frame(
     rows.take((window.y + window.height) as usize)
         .for_each(|row| scaler.push(row));
     scaler.finish()
-}
-
-pub fn is_opaque(rgba: &[u8]) -> bool {
-    let (blocks, rest) = rgba.as_chunks::<64>();
-    let common = blocks.iter().fold(u8x16::MAX, |common, block| {
-        let [a, b, c, d]: [u8x16; 4] = bytemuck::cast(*block);
-        common & a & b & c & d
-    });
-    [common.as_array(), rest].iter().all(|pixels| {
-        pixels
-            .as_chunks::<4>()
-            .0
-            .iter()
-            .all(|pixel| pixel[3] == u8::MAX)
-    })
-}
-
-/// `a * b / 255`, rounded.
-pub fn multiply(a: u8, b: u8) -> u8 {
-    let product = u16::from(a) * u16::from(b) + 128;
-    ((product + (product >> 8)) >> 8) as u8
-}
-
-/// Pixels come in runs of opaque and of clear, so most are settled sixteen at a time.
-fn premultiply(rgba: &[u8], out: &mut Vec<u8>) {
-    let each = |bytes: &mut [u8]| {
-        for pixel in bytes.as_chunks_mut::<4>().0 {
-            let [r, g, b, a] = *pixel;
-            *pixel = [multiply(r, a), multiply(g, a), multiply(b, a), a];
-        }
-    };
-    out.extend_from_slice(rgba);
-    let alpha: u8x16 = bytemuck::cast([[0, 0, 0, u8::MAX]; 4]);
-    let (blocks, rest) = out.as_chunks_mut::<64>();
-    for block in blocks {
-        let [a, b, c, d]: [u8x16; 4] = bytemuck::cast(*block);
-        if (a | b | c | d) & alpha == u8x16::ZERO {
-            *block = [0; 64];
-        } else if a & b & c & d & alpha != alpha {
-            each(block);
-        }
-    }
-    each(rest);
 }

@@ -27,7 +27,10 @@ pub struct Span {
 
 impl Span {
     fn whole(length: usize) -> Self {
-        Self { start: 0.0, length: length as f64 }
+        Self {
+            start: 0.0,
+            length: length as f64,
+        }
     }
 
     /// The pixels that it covers, if they are `count` whole ones and so need no scaling.
@@ -37,7 +40,13 @@ impl Span {
     }
 }
 
-fn convolve<P: PixelTrait>(from: &[u8], from_width: usize, spans: [Span; 2], to: &mut [u8], to_width: usize) {
+fn convolve<P: PixelTrait>(
+    from: &[u8],
+    from_width: usize,
+    spans: [Span; 2],
+    to: &mut [u8],
+    to_width: usize,
+) {
     let rows = |bytes: usize, width: usize| (bytes / size_of::<P>() / width) as u32;
     let (from_height, to_height) = (rows(from.len(), from_width), rows(to.len(), to_width));
     let from = TypedImageRef::<P>::from_buffer(from_width as u32, from_height, from);
@@ -51,7 +60,11 @@ fn convolve<P: PixelTrait>(from: &[u8], from_width: usize, spans: [Span; 2], to:
         .use_alpha(false)
         .crop(across.start, down.start, width, height);
     Resizer::new()
-        .resize_typed(&from.expect("whole rows"), &mut to.expect("whole rows"), &options)
+        .resize_typed(
+            &from.expect("whole rows"),
+            &mut to.expect("whole rows"),
+            &options,
+        )
         .expect("the spans are inside the source");
 }
 
@@ -65,7 +78,10 @@ fn scale_across(from: &[u8], width: usize, span: Span, to: &mut Bitmap) {
     let (channels, to_width) = (to.layout.channels(), to.size.width as usize);
     let rows = from.chunks_exact(width * channels);
     if let Some(pixels) = span.exactly(to_width) {
-        return rows.for_each(|row| to.data.extend(&row[pixels.start * channels..pixels.end * channels]));
+        return rows.for_each(|row| {
+            to.data
+                .extend(&row[pixels.start * channels..pixels.end * channels])
+        });
     }
     let start = to.data.len();
     to.data.resize(start + rows.len() * to.stride(), 0);
@@ -78,21 +94,36 @@ fn scale_across(from: &[u8], width: usize, span: Span, to: &mut Bitmap) {
             let woven = weave(from, width);
             let count = woven.len() / 4 / width;
             let mut scaled = vec![0; count * 4 * to_width];
-            convolve::<U8x4>(&woven, width, [span, Span::whole(count)], &mut scaled, to_width);
+            convolve::<U8x4>(
+                &woven,
+                width,
+                [span, Span::whole(count)],
+                &mut scaled,
+                to_width,
+            );
             unweave(&scaled, to, to_width);
         }
     }
 }
 
 fn zip_bytes([a, b, c, d]: [u8x16; 4]) -> [u8x16; 4] {
-    [a.interleave_low(c), a.interleave_high(c), b.interleave_low(d), b.interleave_high(d)]
+    [
+        a.interleave_low(c),
+        a.interleave_high(c),
+        b.interleave_low(d),
+        b.interleave_high(d),
+    ]
 }
 
 /// Interleaves each four rows. The last row fills up the last four.
 fn weave(rows: &[u8], width: usize) -> Vec<u8> {
     let mut woven = vec![0; rows.len().next_multiple_of(4 * width)];
-    for (rows, woven) in rows.chunks(4 * width).zip(woven.chunks_exact_mut(4 * width)) {
-        let rows = [0, 1, 2, 3].map(|row| rows[(row * width).min(rows.len() - width)..][..width].as_chunks::<16>());
+    for (rows, woven) in rows
+        .chunks(4 * width)
+        .zip(woven.chunks_exact_mut(4 * width))
+    {
+        let rows = [0, 1, 2, 3]
+            .map(|row| rows[(row * width).min(rows.len() - width)..][..width].as_chunks::<16>());
         let (blocks, rest) = woven.as_chunks_mut::<64>();
         for (x, block) in blocks.iter_mut().enumerate() {
             *block = cast(zip_bytes(zip_bytes(rows.map(|row| cast(row.0[x])))));
@@ -105,16 +136,26 @@ fn weave(rows: &[u8], width: usize) -> Vec<u8> {
 }
 
 fn unweave(woven: &[u8], rows: &mut [u8], width: usize) {
-    for (rows, woven) in rows.chunks_mut(4 * width).zip(woven.chunks_exact(4 * width)) {
+    for (rows, woven) in rows
+        .chunks_mut(4 * width)
+        .zip(woven.chunks_exact(4 * width))
+    {
         let (blocks, rest) = woven.as_chunks::<64>();
-        let mut rows: Vec<_> = rows.chunks_exact_mut(width).map(<[u8]>::as_chunks_mut::<16>).collect();
+        let mut rows: Vec<_> = rows
+            .chunks_exact_mut(width)
+            .map(<[u8]>::as_chunks_mut::<16>)
+            .collect();
         for (x, &block) in blocks.iter().enumerate() {
             // Six zips are no change at all, so four undo the two of `weave`.
             let lanes = zip_bytes(zip_bytes(zip_bytes(zip_bytes(cast(block)))));
-            rows.iter_mut().zip(lanes).for_each(|(row, lanes)| row.0[x] = cast(lanes));
+            rows.iter_mut()
+                .zip(lanes)
+                .for_each(|(row, lanes)| row.0[x] = cast(lanes));
         }
         for (x, pixel) in rest.as_chunks::<4>().0.iter().enumerate() {
-            rows.iter_mut().zip(pixel).for_each(|(row, &sample)| row.1[x] = sample);
+            rows.iter_mut()
+                .zip(pixel)
+                .for_each(|(row, &sample)| row.1[x] = sample);
         }
     }
 }
@@ -124,7 +165,12 @@ pub fn scale_plane(samples: &[u8], stride: usize, [across, down]: [Span; 2], siz
     let mut target = empty(Layout::Grey, size);
     let height = size.height as usize;
     if let Some(rows) = down.exactly(height) {
-        scale_across(&samples[rows.start * stride..rows.end * stride], stride, across, &mut target);
+        scale_across(
+            &samples[rows.start * stride..rows.end * stride],
+            stride,
+            across,
+            &mut target,
+        );
     } else {
         let mut rows = vec![0; stride * height];
         scale_down(samples, stride, down, &mut rows);
@@ -134,7 +180,11 @@ pub fn scale_plane(samples: &[u8], stride: usize, [across, down]: [Span; 2], siz
 }
 
 fn empty(layout: Layout, size: Size) -> Bitmap {
-    Bitmap { size, layout, data: Vec::with_capacity(size.area() as usize * layout.channels()) }
+    Bitmap {
+        size,
+        layout,
+        data: Vec::with_capacity(size.area() as usize * layout.channels()),
+    }
 }
 
 pub struct Scaler {
@@ -150,7 +200,14 @@ pub struct Scaler {
 
 impl Scaler {
     pub fn new(layout: Layout, source: Size, size: Size) -> Self {
-        Self { source, target: empty(layout, size), band: Vec::new(), first_in_band: 0, batch: Vec::new(), rows_done: 0 }
+        Self {
+            source,
+            target: empty(layout, size),
+            band: Vec::new(),
+            first_in_band: 0,
+            batch: Vec::new(),
+            rows_done: 0,
+        }
     }
 
     pub fn push(&mut self, row: &[u8]) {
@@ -166,17 +223,27 @@ impl Scaler {
         if !is_last && (self.band.len() < BAND_BYTES || (held as f64) < 6.0 * reach) {
             return;
         }
-        let ready = if is_last { self.target.size.height as usize } else { ((received as f64 - reach) / ratio) as usize };
+        let ready = if is_last {
+            self.target.size.height as usize
+        } else {
+            ((received as f64 - reach) / ratio) as usize
+        };
 
-        let span = Span { start: self.rows_done as f64 * ratio - self.first_in_band as f64, length: (ready - self.rows_done) as f64 * ratio };
+        let span = Span {
+            start: self.rows_done as f64 * ratio - self.first_in_band as f64,
+            length: (ready - self.rows_done) as f64 * ratio,
+        };
         let start = self.batch.len();
-        self.batch.reserve_exact((BATCH_BYTES + BAND_BYTES).saturating_sub(start));
-        self.batch.resize(start + (ready - self.rows_done) * row.len(), 0);
+        self.batch
+            .reserve_exact((BATCH_BYTES + BAND_BYTES).saturating_sub(start));
+        self.batch
+            .resize(start + (ready - self.rows_done) * row.len(), 0);
         scale_down(&self.band, row.len(), span, &mut self.batch[start..]);
         self.rows_done = ready;
 
         let still_needed = ((ready as f64 * ratio - reach) as usize).max(self.first_in_band);
-        self.band.drain(..(still_needed - self.first_in_band) * row.len());
+        self.band
+            .drain(..(still_needed - self.first_in_band) * row.len());
         self.first_in_band = still_needed;
         if is_last || self.batch.len() >= BATCH_BYTES {
             let width = self.source.width as usize;
@@ -198,17 +265,34 @@ mod tests {
     #[test]
     fn bands_batches_and_woven_rows_match_one_plain_call() {
         let mut random = fastrand::Rng::with_seed(1);
-        for (from, to) in [(size(3001, 2003), size(1301, 1901)), (size(37, 41), size(90, 99)), (size(5, 90_000), size(1, 70))] {
+        for (from, to) in [
+            (size(3001, 2003), size(1301, 1901)),
+            (size(37, 41), size(90, 99)),
+            (size(5, 90_000), size(1, 70)),
+        ] {
             let data: Vec<u8> = (0..from.area()).map(|_| random.u8(..)).collect();
             let mut expected = vec![0; to.area() as usize];
             let spans = [from.width, from.height].map(|side| Span::whole(side as usize));
-            convolve::<U8>(&data, from.width as usize, spans, &mut expected, to.width as usize);
+            convolve::<U8>(
+                &data,
+                from.width as usize,
+                spans,
+                &mut expected,
+                to.width as usize,
+            );
 
             let mut scaler = Scaler::new(Layout::Grey, from, to);
-            data.chunks(from.width as usize).for_each(|row| scaler.push(row));
+            data.chunks(from.width as usize)
+                .for_each(|row| scaler.push(row));
             let scaled = scaler.finish().data;
             assert_eq!(scaled.len(), expected.len());
-            assert!(scaled.iter().zip(&expected).all(|(a, b)| a.abs_diff(*b) <= 1), "{from:?}");
+            assert!(
+                scaled
+                    .iter()
+                    .zip(&expected)
+                    .all(|(a, b)| a.abs_diff(*b) <= 1),
+                "{from:?}"
+            );
         }
     }
 }

@@ -80,6 +80,21 @@ impl Bits<'_> {
         bits
     }
 
+    /// Shifts the next `count` bits, from 0 to 63, into `earlier`. One symbol may have been read
+    /// since the last refill.
+    #[inline(always)]
+    pub fn append(&mut self, mut earlier: u64, mut count: u32) -> u64 {
+        const AFTER_SYMBOL: u32 = 26;
+        if count > AFTER_SYMBOL {
+            earlier = earlier << AFTER_SYMBOL | self.take(AFTER_SYMBOL);
+            count -= AFTER_SYMBOL;
+            self.refill();
+        }
+        let bits = self.buffer >> 1 >> (63 - count);
+        self.take(count);
+        earlier << count | bits
+    }
+
     /// Negative once more bits have been taken than the interval has.
     #[inline(always)]
     pub fn remaining(&self) -> i64 {

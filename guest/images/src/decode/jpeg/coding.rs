@@ -116,9 +116,15 @@ impl<const REFINES: bool> Coding for AcPass<'_, REFINES> {
         index: usize,
         mut block: Block,
     ) -> Option<()> {
-        let mut nonzero = self.nonzero[index];
         // The positions of the band that are still to come.
         let mut ahead = u64::MAX << self.first & u64::MAX >> (63 - self.last);
+        // Each coefficient that earlier passes set gets one more bit as this pass goes by it.
+        let known = if REFINES {
+            self.nonzero[index] & ahead
+        } else {
+            0
+        };
+        let (mut corrections, mut added) = (0, 0);
         while self.ended == 0 && ahead != 0 {
             bits.refill();
             let Symbol { run, value } = self.table.read(bits)?;
@@ -126,30 +132,37 @@ impl<const REFINES: bool> Coding for AcPass<'_, REFINES> {
                 self.ended = value as u16;
                 break;
             }
-            // A refinement's runs count only the coefficients that are still zero.
-            let mut zeros = ahead;
-            if REFINES {
-                zeros &= !nonzero;
-                (0..run).for_each(|_| zeros &= zeros.wrapping_sub(1));
+            let candidates = if REFINES {
+                without_lowest(ahead & !known, run)
             } else {
-                zeros &= zeros << run;
-            }
-            let position = zeros & zeros.wrapping_neg();
-            let passed = ahead & position.wrapping_sub(1);
+                ahead & ahead << run
+            };
+            let position = candidates & candidates.wrapping_neg();
             if REFINES {
-                self.correct(bits, passed & nonzero, &mut block);
+                corrections = bits.append(
+                    corrections,
+                    (known & ahead & position.wrapping_sub(1)).count_ones(),
+                );
             }
-            ahead &= !(passed | position);
+            ahead &= !(position ^ position.wrapping_sub(1));
             *block.at(position.trailing_zeros() as usize) = value << self.shift;
-            nonzero |= if value == 0 { 0 } else { position };
+            added |= if value == 0 { 0 } else { position };
         }
-        if self.ended > 0 {
-            self.ended -= 1;
-            if REFINES {
-                self.correct(bits, ahead & nonzero, &mut block);
-            }
+        self.ended = self.ended.saturating_sub(1);
+        self.nonzero[index] |= added;
+        if known != 0 {
+            bits.refill();
+            corrections = bits.append(corrections, (known & ahead).count_ones());
         }
-        self.nonzero[index] = nonzero;
+        let mut kept = known & self.kept;
+        while kept != 0 {
+            let zigzag = kept.trailing_zeros();
+            let later = (known >> zigzag).count_ones() - 1;
+            let step = ((corrections >> later & 1) as i16) << self.shift;
+            let value = block.at(zigzag as usize);
+            *value = value.wrapping_add(step * value.signum());
+            kept &= kept - 1;
+        }
         Some(())
     }
 
@@ -158,28 +171,14 @@ impl<const REFINES: bool> Coding for AcPass<'_, REFINES> {
     }
 }
 
-impl<const REFINES: bool> AcPass<'_, REFINES> {
-    /// Reads one more bit of each coefficient in `positions`.
-    #[inline(always)]
-    fn correct(&self, bits: &mut Bits, positions: u64, block: &mut Block) {
-        let count = positions.count_ones();
-        if count == 0 {
-            return;
-        }
-        bits.refill();
-        let mut corrections = bits.take(count.min(32));
-        if count > 32 {
-            bits.refill();
-            corrections = corrections << (count - 32) | bits.take(count - 32);
-        }
-        let mut kept = positions & self.kept;
-        while kept != 0 {
-            let zigzag = kept.trailing_zeros();
-            let later = (positions >> zigzag).count_ones() - 1;
-            let step = ((corrections >> later & 1) as i16) << self.shift;
-            let value = block.at(zigzag as usize);
-            *value = value.wrapping_add(if *value < 0 { -step } else { step });
-            kept &= kept - 1;
-        }
+/// Clears the lowest `count` set bits. Short runs are the common ones, and take no branch.
+#[inline(always)]
+fn without_lowest(mut mask: u64, count: usize) -> u64 {
+    for step in 0..4 {
+        mask &= mask.wrapping_sub(u64::from(step < count));
     }
+    for _ in 4..count {
+        mask &= mask.wrapping_sub(1);
+    }
+    mask
 }

@@ -6,11 +6,11 @@ use libjpeg_turbo_rs::common::quant_table::{QuantTable, ZIGZAG_ORDER};
 use shared::types::{Region, Size};
 use wide::i16x8;
 
-use super::idct::{self, LANES, Points};
+use super::idct::{self, LANES, Points, Term};
 use crate::pixels::{MISSING, Plane};
 
-/// Any `u8` slot is in bounds, so the decoding loops need no check.
-const BLOCK_SPAN: usize = 256 * LANES;
+/// Every slot of a block is in bounds, so the decoding loops need no check.
+const BLOCK_SPAN: usize = 128 * LANES;
 /// Blocks kept around the window for the scaler's filter to reach into.
 const MARGIN: usize = 2;
 
@@ -26,9 +26,9 @@ pub struct Component {
     scale: (f64, f64),
     columns: Range<usize>,
     rows: Range<usize>,
-    /// By zigzag index. Coefficients that are not kept share a last slot that is never read.
-    slots: [u8; 256],
-    quantisers: Vec<i16x8>,
+    /// The zigzag index after the last kept one. Its slot takes all later ones, and is never read.
+    spare: usize,
+    terms: Vec<Term>,
     /// Groups of eight blocks. The first takes every block outside the window.
     coefficients: Vec<i16x8>,
     /// The block rows that `coefficients` holds now.
@@ -38,14 +38,14 @@ pub struct Component {
 
 /// One block's coefficients, by zigzag index.
 pub struct Block<'a> {
-    slots: &'a [u8; 256],
+    spare: usize,
     values: &'a mut [i16; BLOCK_SPAN],
 }
 
 impl Block<'_> {
     #[inline(always)]
     pub fn at(&mut self, zigzag: usize) -> &mut i16 {
-        &mut self.values[usize::from(self.slots[zigzag & 0xff]) * LANES]
+        &mut self.values[(zigzag.min(self.spare) & 127) * LANES]
     }
 }
 
@@ -112,8 +112,8 @@ impl Component {
                 density.0 * points.across as f64 / 8.0,
                 density.1 * points.down as f64 / 8.0,
             ),
-            slots: [points.count() as u8; 256],
-            quantisers: vec![i16x8::ZERO; points.count()],
+            spare: 0,
+            terms: vec![Term::default(); points.count()],
             coefficients: Vec::new(),
             held: 0..0,
             samples: vec![
@@ -128,8 +128,11 @@ impl Component {
                 let quantiser =
                     (quantisers.values[natural] as i16).wrapping_mul(idct::QUANTISER_SCALE);
                 component.kept |= 1 << zigzag;
-                component.slots[zigzag] = slot as u8;
-                component.quantisers[slot] = i16x8::splat(quantiser);
+                component.spare = zigzag + 1;
+                component.terms[slot] = Term {
+                    zigzag,
+                    quantiser: i16x8::splat(quantiser),
+                };
             }
         }
         component
@@ -146,16 +149,16 @@ impl Component {
     /// Turns the held rows into samples, and makes room for the coefficients of `rows`.
     pub fn hold(&mut self, rows: Range<usize>) {
         let (points, stride, groups) = (self.points, self.stride(), self.groups_per_row());
-        let mut held = self.coefficients.chunks_mut(points.count() + 1).skip(1);
+        let mut held = self.coefficients.chunks_mut(self.spare + 1).skip(1);
         for row in self.held.clone() {
             let samples = &mut self.samples[(row - self.rows.start) * points.down * stride..];
             for (group, coefficients) in held.by_ref().take(groups).enumerate() {
                 let out = &mut samples[group * LANES * points.across..];
-                idct::transform(points, coefficients, &self.quantisers, out, stride);
+                idct::transform(points, coefficients, &self.terms, out, stride);
             }
         }
         self.held = rows.start.max(self.rows.start)..rows.end.min(self.rows.end);
-        let needed = (1 + self.held.len() * groups) * (points.count() + 1) + BLOCK_SPAN / LANES;
+        let needed = (1 + self.held.len() * groups) * (self.spare + 1) + BLOCK_SPAN / LANES;
         if self.coefficients.len() < needed {
             self.coefficients = bytemuck::zeroed_vec(needed);
         }
@@ -166,13 +169,13 @@ impl Component {
         let start = if self.columns.contains(&column) && self.held.contains(&row) {
             let column = column - self.columns.start;
             let group = 1 + (row - self.held.start) * self.groups_per_row() + column / LANES;
-            group * (self.points.count() + 1) * LANES + column % LANES
+            group * (self.spare + 1) * LANES + column % LANES
         } else {
             0
         };
         let values: &mut [i16] = bytemuck::cast_slice_mut(&mut self.coefficients);
         Block {
-            slots: &self.slots,
+            spare: self.spare,
             values: values[start..]
                 .first_chunk_mut()
                 .expect("the store ends with a span to spare"),

@@ -16,7 +16,7 @@ pub struct Table<'a, const ENTRIES: usize, const AC: bool> {
     /// By the coming bits. Each entry packs, from the low end: the length of the code and its
     /// number together (8 bits), the run of zeros (8), and what to add to those bits to get the
     /// signed value (16). That needs the number's first bit. 0 stands for a longer code.
-    short: Box<[u32; ENTRIES]>,
+    short: [u32; ENTRIES],
     codes: &'a HuffmanTable,
 }
 
@@ -30,7 +30,7 @@ impl<'a, const ENTRIES: usize, const AC: bool> Table<'a, ENTRIES, AC> {
     const INDEX_BITS: u32 = ENTRIES.ilog2();
 
     pub fn new(codes: &'a HuffmanTable) -> Self {
-        let mut short = Box::new([0; ENTRIES]);
+        let mut short = [0; ENTRIES];
         let mut index = 0;
         while index < ENTRIES {
             let (entry, length) = Self::entry(codes, (index as u32) << (17 - Self::INDEX_BITS));

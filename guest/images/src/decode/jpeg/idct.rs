@@ -26,10 +26,17 @@ impl Points {
         self.across * self.down
     }
 
-    /// Where a coefficient goes, if it is kept. Columns are contiguous.
+    /// A coefficient's place among the terms, if it is kept. Columns are contiguous.
     pub fn slot(self, column: usize, row: usize) -> Option<usize> {
         (column < self.across && row < self.down).then_some(column * self.down + row)
     }
+}
+
+/// Where a kept coefficient is stored, and what it was divided by.
+#[derive(Clone, Copy, Default)]
+pub struct Term {
+    pub zigzag: usize,
+    pub quantiser: i16x8,
 }
 
 /// Writes the samples of eight blocks side by side into `out`, whose rows are `stride` apart, and
@@ -37,17 +44,16 @@ impl Points {
 pub fn transform(
     points: Points,
     coefficients: &mut [i16x8],
-    quantisers: &[i16x8],
+    terms: &[Term],
     out: &mut [u8],
     stride: usize,
 ) {
     let mut rows = [[i16x8::ZERO; 8]; 8];
-    let coefficients = &mut coefficients[..points.count()];
     match points.down {
-        1 => down(coefficients, quantisers, &mut rows, idct1),
-        2 => down(coefficients, quantisers, &mut rows, idct2),
-        4 => down(coefficients, quantisers, &mut rows, idct4),
-        _ => down(coefficients, quantisers, &mut rows, idct8),
+        1 => down(coefficients, terms, &mut rows, idct1),
+        2 => down(coefficients, terms, &mut rows, idct2),
+        4 => down(coefficients, terms, &mut rows, idct4),
+        _ => down(coefficients, terms, &mut rows, idct8),
     }
     for (y, &[a, b, c, d, e, f, g, h]) in rows[..points.down].iter().enumerate() {
         let out = &mut out[y * stride..];
@@ -78,18 +84,13 @@ pub fn transform(
 #[inline(always)]
 fn down<const N: usize>(
     coefficients: &mut [i16x8],
-    quantisers: &[i16x8],
+    terms: &[Term],
     rows: &mut [[i16x8; 8]; 8],
     idct: impl Fn([i16x8; N]) -> [i16x8; N],
 ) {
-    let columns = coefficients
-        .as_chunks_mut::<N>()
-        .0
-        .iter_mut()
-        .zip(quantisers.as_chunks::<N>().0);
-    for (x, (column, quantisers)) in (0..8).zip(columns) {
+    for (x, column) in (0..8).zip(terms.as_chunks::<N>().0) {
         let samples = idct(std::array::from_fn(|y| {
-            std::mem::take(&mut column[y]) * quantisers[y]
+            std::mem::take(&mut coefficients[column[y].zigzag]) * column[y].quantiser
         }));
         for y in 0..N {
             rows[y][x] = samples[y];
@@ -207,13 +208,11 @@ mod tests {
                 .collect();
             let stride = across * LANES;
             let mut out = vec![0; stride * down];
-            transform(
-                points,
-                &mut coefficients,
-                &[i16x8::splat(3 * QUANTISER_SCALE); 64],
-                &mut out,
-                stride,
-            );
+            let quantiser = i16x8::splat(3 * QUANTISER_SCALE);
+            let terms: Vec<_> = (0..points.count())
+                .map(|zigzag| Term { zigzag, quantiser })
+                .collect();
+            transform(points, &mut coefficients, &terms, &mut out, stride);
 
             for (at, &sample) in out.iter().enumerate() {
                 let (lane, x, y) = (at % stride / across, at % across, at / stride);

@@ -33,7 +33,13 @@ impl<'a> Iterator for Chunks<'a> {
         let (name, rest) = rest.split_first_chunk()?;
         let length = u32::from_be_bytes(*length) as usize;
         let raw = self.0.get(..length.saturating_add(12));
-        self.0 = raw.filter(|_| name != b"IEND").map_or(&[], |raw| &self.0[raw.len()..]);
-        Some(Chunk { name, data: &rest[..length.min(rest.len())], raw })
+        self.0 = raw
+            .filter(|_| name != b"IEND")
+            .map_or(&[], |raw| &self.0[raw.len()..]);
+        Some(Chunk {
+            name,
+            data: &rest[..length.min(rest.len())],
+            raw,
+        })
     }
 }

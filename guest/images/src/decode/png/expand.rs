@@ -22,17 +22,38 @@ impl Expander {
     /// `transparency` is the `tRNS` chunk.
     pub fn new(info: &png::Info, transparency: Option<&[u8]>) -> Self {
         let bits = info.bit_depth as usize;
-        let sample = if info.bit_depth == BitDepth::Sixteen { Sample::U16BigEndian } else { Sample::U8 };
+        let sample = if info.bit_depth == BitDepth::Sixteen {
+            Sample::U16BigEndian
+        } else {
+            Sample::U8
+        };
         let channels = info.color_type.samples();
         let key = transparency.filter(|key| matches!(channels, 1 | 3) && key.len() == 2 * channels);
         let rule = match (info.color_type, key) {
             (ColorType::Indexed, _) => {
-                let alphas = transparency.unwrap_or_default().iter().chain(std::iter::repeat(&u8::MAX));
-                let colours = info.palette.as_deref().unwrap_or_default().as_chunks().0.iter();
-                Rule::Indexed(Palette::new(bits, colours.zip(alphas).map(|(&[r, g, b], &a)| [r, g, b, a])))
+                let alphas = transparency
+                    .unwrap_or_default()
+                    .iter()
+                    .chain(std::iter::repeat(&u8::MAX));
+                let colours = info
+                    .palette
+                    .as_deref()
+                    .unwrap_or_default()
+                    .as_chunks()
+                    .0
+                    .iter();
+                Rule::Indexed(Palette::new(
+                    bits,
+                    colours.zip(alphas).map(|(&[r, g, b], &a)| [r, g, b, a]),
+                ))
             }
             _ if bits < 8 => Rule::Indexed(Palette::greys(bits, key.map(|key| key[1]))),
-            (_, Some(key)) => Rule::Keyed(key.chunks(2).flat_map(|number| &number[2 - sample.bytes()..]).copied().collect()),
+            (_, Some(key)) => Rule::Keyed(
+                key.chunks(2)
+                    .flat_map(|number| &number[2 - sample.bytes()..])
+                    .copied()
+                    .collect(),
+            ),
             (_, None) => Rule::AsStored,
         };
         let model = match &rule {
@@ -40,7 +61,12 @@ impl Expander {
             Rule::Indexed(palette) => palette.model(),
             Rule::Keyed(_) => Model::with_channels(channels + 1),
         };
-        Self { format: RowFormat { model, sample }, width: info.width as usize, rule, row: Vec::new() }
+        Self {
+            format: RowFormat { model, sample },
+            width: info.width as usize,
+            rule,
+            row: Vec::new(),
+        }
     }
 
     pub fn expand<'a>(&'a mut self, stored: &'a [u8]) -> &'a [u8] {
@@ -51,7 +77,8 @@ impl Expander {
             Rule::Keyed(key) => {
                 for pixel in stored.chunks_exact(key.len()) {
                     let alpha = if pixel == key { [0; 2] } else { [u8::MAX; 2] };
-                    self.row.extend(pixel.iter().chain(&alpha[..self.format.sample.bytes()]));
+                    self.row
+                        .extend(pixel.iter().chain(&alpha[..self.format.sample.bytes()]));
                 }
             }
         }

@@ -34,18 +34,28 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
         // The library will not open a frame that it could not hold, which is not ours to judge yet.
         Err(DecodingError::LimitsExceeded) => {
             let mut decoder = png::Decoder::new(Cursor::new(file));
-            let info = decoder.read_header_info().map_err(|_| Problem::bad_header(Format::Png))?;
-            return Ok(Opened::new(Oversized, Header::plain(size(info.width, info.height))));
+            let info = decoder
+                .read_header_info()
+                .map_err(|_| Problem::bad_header(Format::Png))?;
+            return Ok(Opened::new(
+                Oversized,
+                Header::plain(size(info.width, info.height)),
+            ));
         }
         Err(_) => return Err(Problem::bad_header(Format::Png)),
     };
     // EXIF may follow the pixels, where the reader has not been yet.
     let exif = chunks(file).find(|chunk| chunk.name == b"eXIf");
-    let icc = info.icc_profile.as_ref().map(|icc| Colour::Icc(icc.to_vec()));
-    let code_points = info.coding_independent_code_points.map(|points| Colour::CodePoints {
-        primaries: points.color_primaries,
-        transfer: points.transfer_function,
-    });
+    let icc = info
+        .icc_profile
+        .as_ref()
+        .map(|icc| Colour::Icc(icc.to_vec()));
+    let code_points = info
+        .coding_independent_code_points
+        .map(|points| Colour::CodePoints {
+            primaries: points.color_primaries,
+            transfer: points.transfer_function,
+        });
     let header = Header {
         orientation: exif::orientation(exif.map(|chunk| chunk.data)),
         colour: icc.or(code_points),
@@ -68,7 +78,9 @@ struct Oversized;
 
 impl Decoder for Oversized {
     fn decode(&self, _: Region, _: Size, _: &mut Vec<Note>) -> Result<Pixels> {
-        Err(Problem::unsupported("a PNG of over 4 GiB of samples, or 64 MiB in one row,"))
+        Err(Problem::unsupported(
+            "a PNG of over 4 GiB of samples, or 64 MiB in one row,",
+        ))
     }
 }
 
@@ -86,11 +98,17 @@ impl Decoder for Still<'_> {
             return Err(Problem::corrupt(Format::Png, "its palette is missing"));
         }
         if self.info.interlaced {
-            let stored = self.deinterlace(notes).ok_or_else(|| Problem::no_pixels(Format::Png))?;
+            let stored = self
+                .deinterlace(notes)
+                .ok_or_else(|| Problem::no_pixels(Format::Png))?;
             let mut frame = Vec::new();
-            stored.chunks(self.info.raw_row_length() - 1).for_each(|row| frame.extend_from_slice(expander.expand(row)));
+            stored
+                .chunks(self.info.raw_row_length() - 1)
+                .for_each(|row| frame.extend_from_slice(expander.expand(row)));
             let source = self::size(self.info.width, self.info.height);
-            return Ok(pixels::scale_frame(&frame, format, source, window, size, notes));
+            return Ok(pixels::scale_frame(
+                &frame, format, source, window, size, notes,
+            ));
         }
 
         let mut rows = Rows::new(self.file, &self.info, false);
@@ -100,11 +118,17 @@ impl Decoder for Still<'_> {
             match rows.next_row() {
                 Ok(row) => scaler.push(expander.expand(row)),
                 Err(Break::Checksum) if decoded == 0 => {
-                    return Err(Problem::corrupt(Format::Png, "its pixel data fails its checksum"));
+                    return Err(Problem::corrupt(
+                        Format::Png,
+                        "its pixel data fails its checksum",
+                    ));
                 }
                 Err(Break::Ended) if decoded == 0 => return Err(Problem::no_pixels(Format::Png)),
                 Err(_) => {
-                    notes.push(Note::MissingRows { decoded, total: self.info.height });
+                    notes.push(Note::MissingRows {
+                        decoded,
+                        total: self.info.height,
+                    });
                     break;
                 }
             }
@@ -122,7 +146,10 @@ impl Still<'_> {
     /// Each pass also paints the pixels that later ones refine, so a cut-off file comes out coarse.
     fn deinterlace(&self, notes: &mut Vec<Note>) -> Option<Vec<u8>> {
         let mut reader = reader(self.file, Transformations::IDENTITY).ok()?;
-        let (stride, bits) = (self.info.raw_row_length() - 1, self.info.bits_per_pixel() as u8);
+        let (stride, bits) = (
+            self.info.raw_row_length() - 1,
+            self.info.bits_per_pixel() as u8,
+        );
         let mut frame = Vec::new();
         loop {
             match reader.next_interlaced_row() {

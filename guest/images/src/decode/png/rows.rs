@@ -48,7 +48,12 @@ impl<'a> Rows<'a> {
             input: &[],
             inflater,
             has_failed: false,
-            buffer: vec![0; WINDOW_BYTES + row_bytes + INFLATE_BYTES.min(info.raw_bytes().saturating_add(1))],
+            buffer: vec![
+                0;
+                WINDOW_BYTES
+                    + row_bytes
+                    + INFLATE_BYTES.min(info.raw_bytes().saturating_add(1))
+            ],
             start: 0,
             end: 0,
             pixel_bytes: info.bits_per_pixel().div_ceil(8),
@@ -61,10 +66,20 @@ impl<'a> Rows<'a> {
         while self.end - self.start <= self.row.len() {
             self.inflate()?;
         }
-        let (filter, residuals) = (self.buffer[self.start], &self.buffer[self.start + 1..][..self.row.len()]);
+        let (filter, residuals) = (
+            self.buffer[self.start],
+            &self.buffer[self.start + 1..][..self.row.len()],
+        );
         self.start += 1 + residuals.len();
         std::mem::swap(&mut self.row, &mut self.above);
-        unfilter(filter, self.pixel_bytes, residuals, &self.above, &mut self.row).ok_or(Break::Ended)?;
+        unfilter(
+            filter,
+            self.pixel_bytes,
+            residuals,
+            &self.above,
+            &mut self.row,
+        )
+        .ok_or(Break::Ended)?;
         Ok(&self.row)
     }
 
@@ -74,7 +89,10 @@ impl<'a> Rows<'a> {
     /// a picture from before it was cropped.
     pub fn ends_cleanly(mut self) -> bool {
         while self.start == self.end && self.inflate().is_ok() {}
-        self.start == self.end && self.inflater.is_done() && self.input.is_empty() && self.chunks.all(|chunk| chunk.name != b"IDAT")
+        self.start == self.end
+            && self.inflater.is_done()
+            && self.input.is_empty()
+            && self.chunks.all(|chunk| chunk.name != b"IDAT")
     }
 
     fn inflate(&mut self) -> Result<(), Break> {
@@ -92,8 +110,13 @@ impl<'a> Rows<'a> {
                 (self.input, self.end) = (&self.input[read..], end + written);
                 if read == 0 && written == 0 && !self.inflater.is_done() {
                     let chunk = self.chunks.find(|chunk| chunk.name == b"IDAT");
-                    let chunk = chunk.filter(|_| self.input.is_empty()).ok_or(Break::Ended)?;
-                    self.input = Some(chunk).filter(|chunk| !Chunk::fails_checksum(chunk)).ok_or(Break::Checksum)?.data;
+                    let chunk = chunk
+                        .filter(|_| self.input.is_empty())
+                        .ok_or(Break::Ended)?;
+                    self.input = Some(chunk)
+                        .filter(|chunk| !Chunk::fails_checksum(chunk))
+                        .ok_or(Break::Checksum)?
+                        .data;
                 }
             }
             Err(_) => self.has_failed = true,

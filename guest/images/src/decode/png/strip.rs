@@ -14,7 +14,9 @@ pub fn without_metadata(file: &[u8], info: &png::Info, max_bytes: u64) -> Option
     if info.interlaced || info.bit_depth != BitDepth::Eight || info.trns.is_some() {
         return None;
     }
-    let is_needed = |name: &[u8; 4]| matches!(name, b"IHDR" | b"IDAT") || name == b"PLTE" && color == ColorType::Indexed;
+    let is_needed = |name: &[u8; 4]| {
+        matches!(name, b"IHDR" | b"IDAT") || name == b"PLTE" && color == ColorType::Indexed
+    };
     let mut parts = vec![&file[..SIGNATURE_BYTES]];
     for chunk in chunks(file).filter(|chunk| is_needed(chunk.name)) {
         parts.push(chunk.raw?);
@@ -28,11 +30,16 @@ pub fn without_metadata(file: &[u8], info: &png::Info, max_bytes: u64) -> Option
         let row = rows.next_row().ok()?;
         let is_usable = match color {
             ColorType::Rgba => is_opaque(row),
-            ColorType::Indexed => usize::from(row.iter().copied().fold(0, u8::max)) < palette_entries,
+            ColorType::Indexed => {
+                usize::from(row.iter().copied().fold(0, u8::max)) < palette_entries
+            }
             ColorType::GrayscaleAlpha => false,
             ColorType::Rgb | ColorType::Grayscale => true,
         };
         is_usable.then_some(())?;
     }
-    rows.ends_cleanly().then(|| Encoded { codec: Codec::Png, bytes: parts.concat() })
+    rows.ends_cleanly().then(|| Encoded {
+        codec: Codec::Png,
+        bytes: parts.concat(),
+    })
 }

@@ -10,7 +10,13 @@ use wide::u8x16;
 const BLOCK: usize = 48;
 
 /// Writes `row` from its `residuals`. Returns `None` for an unknown filter.
-pub fn unfilter(filter: u8, pixel_bytes: usize, residuals: &[u8], above: &[u8], row: &mut [u8]) -> Option<()> {
+pub fn unfilter(
+    filter: u8,
+    pixel_bytes: usize,
+    residuals: &[u8],
+    above: &[u8],
+    row: &mut [u8],
+) -> Option<()> {
     match (filter, pixel_bytes) {
         (0, _) => row.copy_from_slice(residuals),
         (2, _) => up(residuals, above, row),
@@ -26,7 +32,8 @@ pub fn unfilter(filter: u8, pixel_bytes: usize, residuals: &[u8], above: &[u8], 
 }
 
 fn up(residuals: &[u8], above: &[u8], row: &mut [u8]) {
-    let ((residuals, last_residuals), (above, last_above)) = (residuals.as_chunks::<64>(), above.as_chunks::<64>());
+    let ((residuals, last_residuals), (above, last_above)) =
+        (residuals.as_chunks::<64>(), above.as_chunks::<64>());
     let (blocks, last) = row.as_chunks_mut::<64>();
     for ((block, &residuals), &above) in blocks.iter_mut().zip(residuals).zip(above) {
         let ([a, b, c, d], [e, f, g, h]): ([u8x16; 4], [u8x16; 4]) = (cast(residuals), cast(above));
@@ -55,23 +62,44 @@ fn paeth(left: i32, above: i32, corner: i32) -> i32 {
 }
 
 #[inline(never)]
-fn predict<const N: usize, const PAETH: bool>(residuals: &[u8], above: &[u8], row: &mut [u8], predictor: impl Fn(i32, i32, i32) -> i32) {
-    let pixels = |residuals: &[u8], above: &[u8], row: &mut [u8], mut left: [u8; N], mut corner: [u8; N]| {
-        let pixels = row.as_chunks_mut::<N>().0.iter_mut();
-        for ((pixel, residual), &above) in pixels.zip(residuals.as_chunks::<N>().0).zip(above.as_chunks::<N>().0) {
-            for c in 0..N {
-                left[c] = residual[c].wrapping_add(predictor(left[c].into(), above[c].into(), corner[c].into()) as u8);
+fn predict<const N: usize, const PAETH: bool>(
+    residuals: &[u8],
+    above: &[u8],
+    row: &mut [u8],
+    predictor: impl Fn(i32, i32, i32) -> i32,
+) {
+    let pixels =
+        |residuals: &[u8], above: &[u8], row: &mut [u8], mut left: [u8; N], mut corner: [u8; N]| {
+            let pixels = row.as_chunks_mut::<N>().0.iter_mut();
+            for ((pixel, residual), &above) in pixels
+                .zip(residuals.as_chunks::<N>().0)
+                .zip(above.as_chunks::<N>().0)
+            {
+                for c in 0..N {
+                    left[c] = residual[c].wrapping_add(predictor(
+                        left[c].into(),
+                        above[c].into(),
+                        corner[c].into(),
+                    ) as u8);
+                }
+                (*pixel, corner) = (left, above);
             }
-            (*pixel, corner) = (left, above);
-        }
-    };
+        };
     let length = row.len();
     let (residuals, above) = (&residuals[..length], &above[..length]);
     // The first pixel apart, so that every block has one to its left.
     let mut at = length.min(N);
-    pixels(&residuals[..at], &above[..at], &mut row[..at], [0; N], [0; N]);
+    pixels(
+        &residuals[..at],
+        &above[..at],
+        &mut row[..at],
+        [0; N],
+        [0; N],
+    );
     let pixel = |bytes: &[u8], at: usize| *bytes[at..].first_chunk::<N>().expect("inside the row");
-    let block = |bytes: &[u8], at: usize| cast::<_, [u8x16; 3]>(*bytes[at..].first_chunk::<BLOCK>().expect("inside the row"));
+    let block = |bytes: &[u8], at: usize| {
+        cast::<_, [u8x16; 3]>(*bytes[at..].first_chunk::<BLOCK>().expect("inside the row"))
+    };
     while at < length {
         let end = length.min(at + BLOCK);
         let (left, corner) = (pixel(row, at - N), pixel(above, at - N));
@@ -85,7 +113,13 @@ fn predict<const N: usize, const PAETH: bool>(residuals: &[u8], above: &[u8], ro
                 continue;
             }
         }
-        pixels(&residuals[at..end], &above[at..end], &mut row[at..end], left, corner);
+        pixels(
+            &residuals[at..end],
+            &above[at..end],
+            &mut row[at..end],
+            left,
+            corner,
+        );
         at = end;
     }
 }
@@ -102,7 +136,9 @@ mod tests {
     /// The predictors as the specification words them.
     fn scalar_twin(filter: u8, left: u8, above: u8, corner: u8) -> u8 {
         let estimate = i32::from(left) + i32::from(above) - i32::from(corner);
-        let nearest = [left, above, corner].into_iter().min_by_key(|&n| (estimate - i32::from(n)).abs());
+        let nearest = [left, above, corner]
+            .into_iter()
+            .min_by_key(|&n| (estimate - i32::from(n)).abs());
         [0, left, above, left.midpoint(above), nearest.unwrap()][usize::from(filter)]
     }
 
@@ -114,7 +150,11 @@ mod tests {
             let length = n * random.usize(1..200);
             let mut repaint = |row: &mut Vec<u8>| {
                 for _ in 0..random.usize(..4) {
-                    let (start, grey, noise) = (random.usize(..length), random.u8(..), random.u8(..) * u8::from(random.bool()));
+                    let (start, grey, noise) = (
+                        random.usize(..length),
+                        random.u8(..),
+                        random.u8(..) * u8::from(random.bool()),
+                    );
                     let end = random.usize(start..=length);
                     row[start..end].fill_with(|| grey ^ random.u8(..=noise));
                 }
@@ -125,7 +165,14 @@ mod tests {
             repaint(&mut expected);
             let before = |row: &[u8], at: usize| at.checked_sub(n).map_or(0, |at| row[at]);
             let residuals: Vec<_> = (0..length)
-                .map(|at| expected[at].wrapping_sub(scalar_twin(filter, before(&expected, at), above[at], before(&above, at))))
+                .map(|at| {
+                    expected[at].wrapping_sub(scalar_twin(
+                        filter,
+                        before(&expected, at),
+                        above[at],
+                        before(&above, at),
+                    ))
+                })
                 .collect();
             let mut row = vec![0; length];
             unfilter(filter, n, &residuals, &above, &mut row).unwrap();

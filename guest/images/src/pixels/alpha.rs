@@ -1,0 +1,137 @@
+//! Arithmetic on RGBA. Pixels come in runs of opaque and of clear, so most are settled in bulk.
+
+use bytemuck::cast;
+use wide::{u8x16, u16x8, u32x4};
+
+/// The pixels that are looked at together.
+pub const RUN: usize = 16;
+const ALPHA: u8x16 = u8x16::from_array([0, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0, 255]);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Run {
+    Opaque,
+    Clear,
+    Mixed,
+}
+
+impl Run {
+    #[inline(always)]
+    pub fn of(pixels: &[[u8; 4]; RUN]) -> Self {
+        let [a, b, c, d]: [u8x16; 4] = cast(*pixels);
+        if a & b & c & d & ALPHA == ALPHA {
+            Self::Opaque
+        } else if (a | b | c | d) & ALPHA == u8x16::ZERO {
+            Self::Clear
+        } else {
+            Self::Mixed
+        }
+    }
+}
+
+fn is_all(rgba: &[u8], run: Run, alpha: u8) -> bool {
+    let (runs, rest) = rgba.as_chunks::<4>().0.as_chunks::<RUN>();
+    runs.iter().all(|pixels| Run::of(pixels) == run) && rest.iter().all(|pixel| pixel[3] == alpha)
+}
+
+pub fn is_opaque(rgba: &[u8]) -> bool {
+    is_all(rgba, Run::Opaque, u8::MAX)
+}
+
+pub fn is_clear(rgba: &[u8]) -> bool {
+    is_all(rgba, Run::Clear, 0)
+}
+
+/// `a * b / 255`, rounded.
+pub fn multiply(a: u8, b: u8) -> u8 {
+    let product = u16::from(a) * u16::from(b) + 128;
+    ((product + (product >> 8)) >> 8) as u8
+}
+
+/// [`multiply`] on each lane.
+#[inline(always)]
+fn multiply_lanes(a: u8x16, b: u8x16) -> u8x16 {
+    let half = |a: u8x16, b: u8x16| {
+        let product = cast::<_, u16x8>(a) * cast::<_, u16x8>(b) + u16x8::splat(128);
+        cast((product + (product >> 8)) >> 8)
+    };
+    let zero = u8x16::ZERO;
+    u8x16::narrow_i16x8(
+        half(a.interleave_low(zero), b.interleave_low(zero)),
+        half(a.interleave_high(zero), b.interleave_high(zero)),
+    )
+}
+
+/// Each pixel's alpha in all four of its lanes.
+#[inline(always)]
+fn alphas(pixels: u8x16) -> u8x16 {
+    let alpha: u32x4 = cast::<_, u32x4>(pixels) >> 24;
+    cast(alpha * u32x4::splat(0x0101_0101))
+}
+
+pub fn premultiply(rgba: &mut [u8]) {
+    let (runs, rest) = rgba.as_chunks_mut::<4>().0.as_chunks_mut::<RUN>();
+    for pixels in runs {
+        match Run::of(pixels) {
+            Run::Opaque => {}
+            Run::Clear => *pixels = [[0; 4]; RUN],
+            Run::Mixed => {
+                let quads: [u8x16; 4] = cast(*pixels);
+                *pixels = cast(quads.map(|quad| multiply_lanes(quad, alphas(quad) | ALPHA)));
+            }
+        }
+    }
+    for [r, g, b, alpha] in rest {
+        [*r, *g, *b] = [*r, *g, *b].map(|channel| multiply(channel, *alpha));
+    }
+}
+
+/// Puts premultiplied RGBA on `grey`, and packs the result as RGB in place.
+pub fn composite(data: &mut Vec<u8>, grey: u8) {
+    let order = u8x16::from_array([0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 3, 7, 11, 15]);
+    let pixels = data.len() / 4;
+    for run in 0..pixels / RUN {
+        let rgba: [[u8; 4]; RUN] = bytemuck::pod_read_unaligned(&data[run * RUN * 4..][..RUN * 4]);
+        let mut quads: [u8x16; 4] = cast(rgba);
+        if Run::of(&rgba) != Run::Opaque {
+            for quad in &mut quads {
+                *quad = quad.saturating_add(multiply_lanes(u8x16::splat(grey), !alphas(*quad)));
+            }
+        }
+        let out = &mut data[run * RUN * 3..][..RUN * 3 + 4];
+        for (index, quad) in quads.into_iter().enumerate() {
+            out[index * 12..][..16].copy_from_slice(quad.shuffle(order).as_array());
+        }
+    }
+    for pixel in pixels / RUN * RUN..pixels {
+        let through = multiply(grey, !data[pixel * 4 + 3]);
+        (0..3).for_each(|c| data[pixel * 3 + c] = data[pixel * 4 + c].saturating_add(through));
+    }
+    data.truncate(pixels * 3);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_and_single_pixels_both_blend_as_the_formula_says() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let alpha = |at: usize| [0, 255, at as u8][at / 40 % 3];
+        let source: Vec<_> = (0..1003)
+            .map(|at| [random.u8(..), random.u8(..), random.u8(..), alpha(at)])
+            .collect();
+        let mut data = source.concat();
+        premultiply(&mut data);
+        composite(&mut data, 200);
+        assert_eq!(data.len(), source.len() * 3);
+        for (pixel, blended) in source.iter().zip(data.chunks(3)) {
+            for (&channel, &got) in pixel.iter().zip(blended) {
+                let cover = f64::from(pixel[3]) / 255.0;
+                assert!(
+                    (f64::from(channel) * cover + 200.0 * (1.0 - cover) - f64::from(got)).abs()
+                        <= 1.0
+                );
+            }
+        }
+    }
+}

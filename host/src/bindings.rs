@@ -71,3 +71,22 @@ pub mod asynchronous {
     pub use files::view_image::tool::images;
     pub use files::{Files, FilesPre};
 }
+
+/// bindgen makes one `image` type for the import and another for the export.
+macro_rules! pass_image_on {
+    ($imported:ty => $exported:ty) => {
+        impl From<$imported> for $exported {
+            fn from(image: $imported) -> Self {
+                type Imported = $imported;
+                match image {
+                    Imported::Bytes(bytes) => Self::Bytes(bytes),
+                    Imported::Base64(text) => Self::Base64(text),
+                }
+            }
+        }
+    };
+}
+
+pass_image_on!(images::Image => Image);
+pass_image_on!(asynchronous::images::Image => asynchronous::Image);
+pass_image_on!(asynchronous::images::Image => Image);

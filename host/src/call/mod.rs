@@ -156,3 +156,22 @@ fn serve_render(
     state.spent = Some(decoder);
     Ok((answer,))
 }
+
+#[cfg(test)]
+mod tests {
+    use wasmtime::Trap;
+
+    use super::*;
+
+    #[test]
+    fn a_guest_stops_when_asked() {
+        let engine = crate::Engine::new().unwrap();
+        let stop = Stop::default();
+        stop.request();
+        let mut decoder = Decoder::new(&engine.programs.images, Budget::new(u64::MAX, stop));
+        let error = decoder
+            .render(None, ImageRef::Bytes(b""), None)
+            .unwrap_err();
+        assert_eq!(error.downcast_ref(), Some(&Trap::Interrupt));
+    }
+}

@@ -90,6 +90,20 @@ fn a_dropped_call_is_stopped_or_never_starts() {
 }
 
 #[test]
+fn a_late_call_is_interrupted_until_it_ends() {
+    let (interrupt, interrupts) = mpsc::channel();
+    let scheduler = Scheduler::new(1, move || interrupt.send(()).unwrap_or(())).unwrap();
+    let (_release, work) = blocked();
+    assert_eq!(
+        block_on(scheduler.run(Lane::new(), HASTY, work)),
+        Err(Cause::Timeout(HASTY))
+    );
+    for _ in 0..2 {
+        assert_eq!(interrupts.recv_timeout(PATIENT), Ok(()));
+    }
+}
+
+#[test]
 fn stuck_calls_time_out_and_get_only_their_own_sandbox_refused() {
     let scheduler = scheduler(1);
     let lane = Lane::new();

@@ -16,7 +16,7 @@ impl Stop {
         self.0.load(Ordering::SeqCst)
     }
 
-    pub(super) fn request(&self) {
+    pub(crate) fn request(&self) {
         self.0.store(true, Ordering::SeqCst);
     }
 }

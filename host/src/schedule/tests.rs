@@ -24,7 +24,10 @@ fn done<T>(value: T) -> Finished<T> {
 /// Work that ignores its `Stop`, as a blocked system call does, until the sender is dropped.
 fn blocked() -> (mpsc::Sender<()>, impl FnOnce(Stop) -> Finished<()> + Send) {
     let (release, released) = mpsc::channel();
-    (release, move |_| done(released.recv().unwrap_or(())))
+    (release, move |_| {
+        let _ = released.recv();
+        done(())
+    })
 }
 
 #[test]

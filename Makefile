@@ -27,3 +27,5 @@ lint: setup
 	$(WASM) cargo clippy $(GUEST) --all-targets -- -D warnings
 	cargo clippy $(HOST) --all-targets -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc $(HOST) --no-deps
+
+include tests/peers/peers.mk

@@ -1,1 +1,18 @@
-//! x
+//! What the end-to-end tests and the benchmark are built from.
+
+pub mod accepted;
+pub mod corpus;
+pub mod fixtures;
+pub mod reference;
+pub mod worker;
+
+use std::path::{Path, PathBuf};
+
+/// Cargo runs tests in the package's directory, but people give paths from the repository's.
+fn in_repository(path: impl AsRef<Path>) -> PathBuf {
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    package
+        .parent()
+        .expect("the package is in the repository")
+        .join(path)
+}

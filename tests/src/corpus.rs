@@ -1,0 +1,34 @@
+//! Finds the real files that `VIEW_IMAGE_CORPUS` names.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+const EXTENSIONS: [&str; 18] = [
+    "apng", "bmp", "gif", "ico", "jpeg", "jpg", "mpo", "pam", "pbm", "pgm", "png", "pnm", "ppm",
+    "qoi", "tga", "tif", "tiff", "webp",
+];
+
+/// The corpus, if there is one.
+pub fn directory() -> Option<PathBuf> {
+    let directory = std::env::var_os("VIEW_IMAGE_CORPUS").filter(|value| !value.is_empty())?;
+    Some(crate::in_repository(directory))
+}
+
+/// Every file under `directory` that is named as a format that we read, in order.
+pub fn images(directory: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in directory.read_dir()? {
+        let path = entry?.path();
+        let extension = path.extension().unwrap_or_default();
+        if path.is_dir() {
+            files.extend(images(&path)?);
+        } else if EXTENSIONS
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+        {
+            files.push(path);
+        }
+    }
+    files.sort();
+    Ok(files)
+}

@@ -15,10 +15,19 @@ pub struct Options {
     pub scale_percent: Option<u32>,
     /// The part of the source to show, in upright source pixels. Default: all of it.
     pub region: Option<Region>,
-    /// The page or frame to show, counted from 1.
+    /// The page or frame to show, counted from 1. Default: the first page, or a contact sheet of
+    /// an animation's frames.
     pub page: Option<u32>,
+    /// Shows the range from `page` through this one, or through the last if there are fewer.
+    pub last_page: Option<u32>,
     /// How many pixels to spend. Default: [`Detail::High`].
     pub detail: Option<Detail>,
+    /// The most pictures in the view. With 1, a tall or wide image is never sliced. Default: 12.
+    pub max_pictures: Option<u32>,
+    /// The most tokens that its pictures may cost together. Default: 26,000 for several pictures.
+    pub max_tokens: Option<u32>,
+    /// The most bytes that they may take together, before base64. Default: 8 MB for several.
+    pub max_bytes: Option<u64>,
 }
 
 /// Bounds on each call of a sandbox.

@@ -2,7 +2,8 @@
 //!
 //! [`format`] names the bytes, [`decode`] turns a window of them into pixels at the size that is
 //! wanted, [`pixels`] makes those upright, opaque and sRGB, [`encode`] fits them to the profile's
-//! bytes, and [`describe`] says what was done. [`render`] runs those steps.
+//! bytes, and [`describe`] says what was done. [`show`] chooses the pictures and
+//! runs those steps.
 
 mod decode;
 mod describe;
@@ -10,10 +11,11 @@ mod encode;
 mod format;
 mod geometry;
 mod impostor;
+mod note;
 mod pixels;
 mod problem;
-mod render;
 mod request;
+mod show;
 
 use bindings::exports::view_image::tool::images::{Guest, Image};
 use problem::Problem;
@@ -33,7 +35,7 @@ impl Guest for Component {
     fn render(name: Option<String>, image: Image, options: Option<Options>) -> Result<View, Error> {
         let name = name.as_deref();
         request::Request::new(name, options.as_ref())
-            .and_then(|request| render::render(&bytes_of(image)?, &request))
+            .and_then(|request| show::show(&bytes_of(image)?, &request))
             .map_err(|problem| problem.about(name))
     }
 }

@@ -15,6 +15,12 @@ pub struct Problem {
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
+impl Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.explanation)
+    }
+}
+
 impl Problem {
     fn new(kind: Fault, explanation: impl Into<String>) -> Self {
         let explanation = explanation.into();

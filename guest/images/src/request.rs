@@ -2,10 +2,36 @@
 
 use profiles::{Profile, Sizing};
 use shared::limits;
-use shared::types::{Detail, Options, Region, Size};
+use shared::types::{Budget, Detail, Options, Picture, Purpose, Region, Size};
 
 use crate::geometry::Area;
 use crate::problem::{Problem, Result};
+
+/// Enough for a page 10,000 pixels tall at full size, and well inside a request's limits.
+const DEFAULT_BUDGET: Cost = Cost {
+    pictures: 12,
+    tokens: 26_000,
+    bytes: 8_000_000,
+};
+
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub pictures: u32,
+    pub tokens: u32,
+    pub bytes: u64,
+}
+
+impl Cost {
+    pub fn covers<'a>(self, pictures: impl IntoIterator<Item = &'a Picture>) -> bool {
+        let (mut count, mut tokens, mut bytes) = (0, 0, 0);
+        for picture in pictures {
+            count += 1;
+            tokens += u64::from(picture.tokens);
+            bytes += picture.data.len() as u64 / 4 * 3;
+        }
+        count <= self.pictures && tokens <= self.tokens.into() && bytes <= self.bytes
+    }
+}
 
 pub struct Request<'a> {
     pub name: Option<&'a str>,
@@ -14,6 +40,12 @@ pub struct Request<'a> {
     pub region: Option<Region>,
     /// Counted from 1.
     pub page: Option<u32>,
+    pub last_page: Option<u32>,
+    pub purpose: Purpose,
+    /// For a view of several pictures.
+    pub budget: Cost,
+    /// For any one picture.
+    pub max_tokens: u32,
     pub max_file_bytes: u64,
     max_pixels: u64,
 }
@@ -34,15 +66,59 @@ impl<'a> Request<'a> {
                 "scale-percent must be from 1 to 100, not {percent}."
             )));
         }
+        let (page, last_page) = options.map_or((None, None), |o| (o.page, o.last_page));
+        if let (first, Some(last)) = (page.unwrap_or(1), last_page)
+            && last < first
+        {
+            return Err(Problem::invalid_options(format_args!(
+                "the page range {first} to {last} ends before it starts."
+            )));
+        }
+        let purpose = options.and_then(|o| o.purpose).unwrap_or(Purpose::Look);
+        let Budget {
+            pictures,
+            tokens,
+            bytes,
+        } = options.and_then(|o| o.budget).unwrap_or(Budget {
+            pictures: None,
+            tokens: None,
+            bytes: None,
+        });
+        if pictures == Some(0) {
+            return Err(Problem::invalid_options(
+                "the budget must allow at least 1 picture.",
+            ));
+        }
+        let mut profile = Profile::resolve(profile).map_err(Problem::invalid_options)?;
+        profile.max_bytes = profile.max_bytes.min(bytes.unwrap_or(u64::MAX));
+        let budget = Cost {
+            pictures: match purpose {
+                Purpose::Look => pictures
+                    .unwrap_or(DEFAULT_BUDGET.pictures)
+                    .min(profile.max_images),
+                Purpose::Guard => 1,
+            },
+            tokens: tokens.unwrap_or(DEFAULT_BUDGET.tokens),
+            bytes: bytes.unwrap_or(DEFAULT_BUDGET.bytes.min(profile.max_request_bytes / 2)),
+        };
         Ok(Self {
             name,
-            profile: Profile::resolve(profile).map_err(Problem::invalid_options)?,
+            profile,
             sizing,
             region: options.and_then(|o| o.region),
-            page: options.and_then(|o| o.page),
+            page,
+            last_page,
+            purpose,
+            budget,
+            max_tokens: tokens.unwrap_or(u32::MAX),
             max_file_bytes: limits::file_bytes(options),
             max_pixels: limits::pixels(options),
         })
+    }
+
+    /// The name by which the model can ask for more of this image.
+    pub fn path(&self) -> Option<&'a str> {
+        self.name.filter(|_| self.purpose == Purpose::Look)
     }
 
     pub fn check_pixels(&self, size: Size) -> Result<()> {

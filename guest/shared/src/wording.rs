@@ -66,6 +66,9 @@ mod tests {
 
     #[test]
     fn a_runaway_name_is_cut() {
-        assert_eq!(quote(&"a".repeat(100_000)).chars().count(), MAX_QUOTED_CHARS + 3);
+        assert_eq!(
+            quote(&"a".repeat(100_000)).chars().count(),
+            MAX_QUOTED_CHARS + 3
+        );
     }
 }

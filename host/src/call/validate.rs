@@ -3,7 +3,7 @@
 use wasmtime::{bail, ensure};
 
 use super::Answer;
-use crate::{Picture, Source};
+use crate::{Picture, View};
 
 /// Far above a message that lists twenty long paths.
 const MAX_TEXT_BYTES: usize = 1 << 20;
@@ -22,16 +22,21 @@ pub(super) fn answer(answer: &Answer) -> wasmtime::Result<()> {
             "the format's name is not a short word"
         );
         for shown in &view.pictures {
-            picture(shown, &view.source)?;
+            text(&shown.label)?;
+            picture(shown, view)?;
         }
     }
     Ok(())
 }
 
 pub(super) fn wording(answer: &Answer) -> wasmtime::Result<()> {
-    let text = answer
+    let words = answer
         .as_ref()
         .map_or_else(|error| &error.message, |view| &view.text);
+    text(words)
+}
+
+fn text(text: &str) -> wasmtime::Result<()> {
     ensure!(text.len() <= MAX_TEXT_BYTES, "the text is too long");
     ensure!(
         !text.contains(|char: char| char.is_control() && char != '\n'),
@@ -40,7 +45,7 @@ pub(super) fn wording(answer: &Answer) -> wasmtime::Result<()> {
     Ok(())
 }
 
-fn picture(picture: &Picture, source: &Source) -> wasmtime::Result<()> {
+fn picture(picture: &Picture, view: &View) -> wasmtime::Result<()> {
     let data = picture.data.as_bytes();
     ensure!(
         base64_simd::STANDARD.check(data).is_ok(),
@@ -66,8 +71,13 @@ fn picture(picture: &Picture, source: &Source) -> wasmtime::Result<()> {
         fits(0, content.width, picture.width) && fits(0, content.height, picture.height),
         "a picture's content is not inside it"
     );
+    // The pages of a range may differ in size, and `source` describes the first.
+    let is_first_page = picture.page == view.pictures[0].page;
+    let source = &view.source;
     ensure!(
-        fits(region.x, region.width, source.width) && fits(region.y, region.height, source.height),
+        !is_first_page
+            || fits(region.x, region.width, source.width)
+                && fits(region.y, region.height, source.height),
         "a picture's region is not inside the source"
     );
     Ok(())
@@ -86,7 +96,7 @@ fn header(base64: &[u8]) -> Option<(&'static str, imagesize::ImageSize)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Region, Size, View};
+    use crate::{Region, Size, Source};
 
     fn honest() -> View {
         let png_header = b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR\0\0\0\x40\0\0\0\x20\x08\x02\0\0\0";
@@ -98,7 +108,10 @@ mod tests {
                 height: 64,
                 pages: 1,
             },
+            unchanged: false,
             pictures: vec![Picture {
+                label: "\"a.png\"".to_owned(),
+                page: Some(1),
                 mime: "image/png".to_owned(),
                 width: 64,
                 height: 32,

@@ -97,7 +97,14 @@ impl Sandbox {
             scale_percent: options.scale_percent,
             region: options.region,
             page: options.page,
+            last_page: options.last_page,
             detail: options.detail,
+            budget: Some(types::Budget {
+                pictures: options.max_pictures,
+                tokens: options.max_tokens,
+                bytes: options.max_bytes,
+            }),
+            purpose: None,
             limits: Some(types::Limits {
                 file_bytes: self.limits.file_bytes,
                 pixels: self.limits.pixels,

@@ -1,8 +1,9 @@
-//! Reads the few facts that we need from a TIFF structure inside another format.
+//! Reads the few facts that we need from the metadata inside a file.
 
 use crate::geometry::Orientation;
 
 const ORIENTATION: u16 = 0x0112;
+const GPS_DIRECTORY: u16 = 0x8825;
 const ENTRY_BYTES: usize = 12;
 
 /// The first directory of an EXIF or MPF block.
@@ -52,4 +53,10 @@ pub fn orientation(exif: Option<&[u8]>) -> Orientation {
     exif.and_then(|exif| Directory::new(exif).entry(ORIENTATION))
         .map(|(_, value)| Orientation::from_tag(value as u16))
         .unwrap_or_default()
+}
+
+/// Whether a block of metadata, be it EXIF or XMP, gives coordinates.
+pub fn has_location(block: &[u8]) -> bool {
+    Directory::new(block).entry(GPS_DIRECTORY).is_some()
+        || memchr::memmem::find(block, b"GPSLatitude").is_some()
 }

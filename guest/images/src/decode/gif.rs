@@ -3,11 +3,12 @@
 use gif::{ColorOutput, DecodeOptions, DisposalMethod, MemoryLimit};
 use shared::types::Region;
 
-use super::animation::{Animation, Canvas, Disposal, Frames, Placement};
+use super::animation::{Animation, Frames};
+use super::canvas::{Canvas, Disposal, Placement};
 use super::{Header, Opened, Paging};
-use crate::describe::Note;
 use crate::format::Format;
 use crate::geometry::{Area, size};
+use crate::note::Note;
 use crate::pixels::{Colour, MISSING};
 use crate::problem::{Problem, Result};
 
@@ -35,7 +36,8 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
         colour: reader.icc_profile().map(|icc| Colour::Icc(icc.to_vec())),
         pages,
         paging: Paging::Frames,
-        notes: Vec::from_iter((!intact && pages > 1).then_some(Note::DamagedTail)),
+        has_location: reader.xmp_metadata().is_some_and(super::exif::has_location),
+        notes: Vec::from_iter((!intact).then_some(Note::DamagedTail)),
         ..Header::plain(canvas)
     };
     let rewind = Box::new(move || -> Option<Box<dyn Frames>> {
@@ -90,6 +92,7 @@ impl Frames for GifFrames<'_> {
         };
         let placement = Placement {
             region: region_of(frame),
+            milliseconds: u32::from(frame.delay) * 10,
             blend: true,
             disposal: match frame.dispose {
                 DisposalMethod::Any | DisposalMethod::Keep => Disposal::Keep,

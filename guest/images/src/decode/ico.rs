@@ -1,8 +1,8 @@
 //! Picks the largest image of an icon. `image` would pick the deepest, however small.
 
 use super::{Opened, png, simple};
-use crate::describe::Note;
 use crate::format::Format;
+use crate::note::Note;
 use crate::problem::{Problem, Result};
 
 const HEADER_BYTES: usize = 6;

@@ -1,6 +1,7 @@
 //! One decoder for each format, behind one interface.
 
 mod animation;
+mod canvas;
 mod exif;
 mod gif;
 mod ico;
@@ -11,12 +12,13 @@ mod simple;
 mod tiff;
 mod webp;
 
+pub use animation::Player;
 use shared::types::{Region, Size};
 
-use crate::describe::Note;
 use crate::encode::Encoded;
 use crate::format::Format;
-use crate::geometry::{Area, Orientation};
+use crate::geometry::{Area, Orientation, whole};
+use crate::note::Note;
 use crate::pixels::{Colour, Pixels};
 use crate::problem::{Problem, Result};
 
@@ -29,6 +31,10 @@ pub struct Header {
     pub colour: Option<Colour>,
     pub pages: u32,
     pub paging: Paging,
+    /// Whether the decoder draws sharply at any size, so that `size` is only a scale for regions.
+    pub is_vector: bool,
+    /// Whether the file holds, or may hold, a record of where it was made.
+    pub has_location: bool,
     pub notes: Vec<Note>,
 }
 
@@ -47,6 +53,8 @@ impl Header {
             colour: None,
             pages: 1,
             paging: Paging::Pages,
+            is_vector: false,
+            has_location: false,
             notes: Vec::new(),
         }
     }
@@ -76,9 +84,19 @@ pub trait Decoder {
     /// an error only if it leaves nothing to show.
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels>;
 
-    /// The file's compressed pixels and nothing else, if they are few enough, decode in full, are
-    /// opaque, and are coded in a way that every provider reads.
+    /// Whether every pixel decodes and is opaque, in a coding that every provider reads.
+    fn is_sound(&self) -> bool {
+        false
+    }
+
+    /// The file's compressed pixels and nothing else, if they are sound, take at most `_max_bytes`
+    /// and are surely not blank.
     fn without_metadata(&self, _max_bytes: u64) -> Option<Encoded> {
+        None
+    }
+
+    /// Starts an animation from its first frame.
+    fn play(&self) -> Option<Player<'_>> {
         None
     }
 }
@@ -103,4 +121,13 @@ pub fn open(format: Format, bytes: &[u8], page: u32) -> Result<Opened<'_>> {
         return Err(Problem::no_such_page(page, header.pages));
     }
     Ok(opened)
+}
+
+/// [`Decoder::is_sound`], for a decoder that has no quicker way to tell.
+fn decodes_whole_and_opaque(decoder: &dyn Decoder, size: Size) -> bool {
+    let mut notes = Vec::new();
+    let is_opaque = decoder
+        .decode(whole(size), size, &mut notes)
+        .is_ok_and(|pixels| pixels.is_opaque());
+    is_opaque && notes.is_empty()
 }

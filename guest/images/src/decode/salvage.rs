@@ -5,7 +5,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
-use crate::describe::Note;
+use crate::note::Note;
 use crate::pixels::MISSING;
 
 /// A header can claim any size, so decoding filler is bounded by the bytes that are really there.

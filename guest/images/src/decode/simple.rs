@@ -9,9 +9,9 @@ use shared::types::{Region, Size};
 
 use super::salvage::{self, Frame, Input};
 use super::{Decoder, Header, Opened};
-use crate::describe::Note;
 use crate::format::Format;
 use crate::geometry::size;
+use crate::note::Note;
 use crate::pixels::{self, Colour, Model, Pixels, RowFormat, Sample};
 use crate::problem::{Problem, Result};
 

@@ -10,9 +10,9 @@ use tiff::{ColorType, TiffError};
 
 use super::salvage::{self, Frame};
 use super::{Decoder, Header, Opened};
-use crate::describe::Note;
 use crate::format::Format;
 use crate::geometry::{Orientation, size};
+use crate::note::Note;
 use crate::pixels::{self, Colour, Model, Palette, Pixels, RowFormat, Sample};
 use crate::problem::{Problem, Result};
 

@@ -6,12 +6,13 @@ use image_webp::WebPDecoder;
 use image_webp::vp8::Vp8Decoder;
 use shared::types::{Region, Size};
 
-use super::animation::{Animation, Canvas, Disposal, Frames, Placement};
+use super::animation::{Animation, Frames};
+use super::canvas::{Canvas, Disposal, Placement};
 use super::salvage::{self, Frame};
 use super::{Decoder, Header, Opened, Paging, exif};
-use crate::describe::Note;
 use crate::format::Format;
 use crate::geometry::{Area, size};
+use crate::note::Note;
 use crate::pixels::{self, Colour, Model, Pixels, Plane, PlaneModel, Planes, RowFormat, Sample};
 use crate::problem::{Problem, Result};
 
@@ -53,6 +54,9 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
     let mut header = Header {
         orientation: exif::orientation(find(b"EXIF").map(|(_, data, _)| data)),
         colour: find(b"ICCP").map(|(_, data, _)| Colour::Icc(data.to_vec())),
+        has_location: chunks
+            .clone()
+            .any(|(name, data, _)| matches!(name, b"EXIF" | b"XMP ") && exif::has_location(data)),
         ..Header::plain(canvas)
     };
     if find(b"ANMF").is_none() {
@@ -186,6 +190,11 @@ impl Still<'_> {
 }
 
 impl Decoder for Still<'_> {
+    fn is_sound(&self) -> bool {
+        chunks(self.chunks).all(|(.., whole)| whole)
+            && super::decodes_whole_and_opaque(self, self.size)
+    }
+
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
         if let Some(planes) = self.planes(window, size) {
             return Ok(Pixels::Planar(planes));
@@ -224,6 +233,7 @@ impl<'a, I: Iterator<Item = &'a [u8]>> Frames for WebpFrames<I> {
                 width: u24(&head[6..]) + 1,
                 height: u24(&head[9..]) + 1,
             },
+            milliseconds: u24(&head[12..]),
             blend: head[15] & 2 == 0,
             disposal: if head[15] & 1 == 0 {
                 Disposal::Keep

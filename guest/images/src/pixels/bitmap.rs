@@ -1,7 +1,8 @@
-//! Interleaved 8-bit pixels, and the steps that only move them.
+//! Interleaved 8-bit pixels, and the steps that move them.
 
-use shared::types::Size;
+use shared::types::{Region, Size};
 
+use super::scale::Scaler;
 use crate::geometry::{Area, Orientation, size};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +54,38 @@ impl Bitmap {
         self
     }
 
+    pub fn cropped(&self, part: Region) -> Self {
+        let channels = self.layout.channels();
+        let rows = self.rows().skip(part.y as usize).take(part.height as usize);
+        let rows: Vec<_> = rows
+            .map(|row| &row[part.x as usize * channels..][..part.width as usize * channels])
+            .collect();
+        Self {
+            size: part.size(),
+            layout: self.layout,
+            data: rows.concat(),
+        }
+    }
+
+    pub fn scaled(&self, size: Size) -> Self {
+        let mut scaler = Scaler::new(self.layout, self.size, size);
+        self.rows().for_each(|row| scaler.push(row));
+        scaler.finish()
+    }
+
+    /// Copies `other`, which has the same layout, with its top left corner at `x`, `y`.
+    pub fn paste(&mut self, other: &Self, x: u32, y: u32) {
+        let (stride, left) = (self.stride(), x as usize * self.layout.channels());
+        for (to, from) in self
+            .data
+            .chunks_exact_mut(stride)
+            .skip(y as usize)
+            .zip(other.rows())
+        {
+            to[left..][..from.len()].copy_from_slice(from);
+        }
+    }
+
     /// Each pixel becomes a square of `factor` pixels a side.
     pub fn repeated(self, factor: u32) -> Self {
         if factor == 1 {
@@ -85,10 +118,7 @@ impl Bitmap {
             layout: self.layout,
             data,
         };
-        let stride = padded.stride();
-        for (to, from) in padded.data.chunks_exact_mut(stride).zip(self.rows()) {
-            to[..from.len()].copy_from_slice(from);
-        }
+        padded.paste(&self, 0, 0);
         padded
     }
 }

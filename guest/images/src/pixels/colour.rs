@@ -7,12 +7,11 @@ use moxcms::{
     Transform8BitExecutor, TransformOptions,
 };
 
-use wide::u8x16;
-
 use super::alpha::multiply;
 use super::planes::ycc_to_rgb;
+use super::swatch::differ;
 use super::{Bitmap, Layout};
-use crate::describe::Note;
+use crate::note::Note;
 
 /// How a file states its colour space.
 pub enum Colour {
@@ -172,15 +171,6 @@ impl ToSrgb {
             .expect("both hold the same number of pixels");
         rgb
     }
-}
-
-/// `!=` on slices compares byte by byte in WebAssembly.
-fn differ(a: &[u8], b: &[u8]) -> bool {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    a.iter()
-        .zip(b)
-        .any(|(&a, &b)| u8x16::from_array(a) != u8x16::from_array(b))
-        || a_rest != b_rest
 }
 
 /// Takes opaque pixels to grey or RGB in sRGB. As in browsers, a profile that was made for

@@ -1,10 +1,10 @@
-//! The steps between a decoder and an encoder, in order. They run after scaling, on few pixels.
+//! The steps between a decoder and an encoder. They run after scaling, on few pixels.
 
-use shared::types::Size;
-
-use super::{Bitmap, Content, MISSING, Pixels, PlaneModel, Planes, ToSrgb, colour, flatten};
-use crate::describe::Note;
+use super::{
+    Bitmap, Content, Pixels, PlaneModel, Planes, Rgb, ToSrgb, colour, flatten, is_uniform,
+};
 use crate::geometry::{Area, Orientation, size};
+use crate::note::Note;
 
 /// Up to here exact pixels cost few bytes, whatever they show.
 const SMALL_AREA: u64 = 200 * 200;
@@ -12,11 +12,6 @@ const SMALL_AREA: u64 = 200 * 200;
 pub struct Finish {
     pub to_srgb: Option<ToSrgb>,
     pub orientation: Orientation,
-    /// The whole factor by which to enlarge.
-    pub repeat: u32,
-    pub canvas: Size,
-    /// Whether JPEG is allowed, which is the only use of planes.
-    pub keep_planes: bool,
 }
 
 pub struct Finished {
@@ -34,42 +29,47 @@ pub enum Image {
 }
 
 impl Finish {
-    pub fn apply(&self, pixels: Pixels, notes: &mut Vec<Note>) -> Finished {
-        let (bitmap, was_lossy) = match pixels {
-            Pixels::Planar(planes) => match self.finish_planes(&planes) {
-                Some(finished) => return finished,
-                None => (planes.into_bitmap(), true),
-            },
-            Pixels::Packed(bitmap) => (bitmap, false),
-        };
-        let bitmap = colour::to_srgb(flatten::flatten(bitmap, notes), self.to_srgb.as_ref());
-        let is_small = bitmap.size.area() <= SMALL_AREA;
-        let content = content_of(&bitmap);
-        let lossless = self.repeat > 1 || !was_lossy && (is_small || content == Content::Flat);
-        let bitmap = bitmap
-            .oriented(self.orientation)
-            .repeated(self.repeat)
-            .padded(self.canvas, MISSING);
-        Finished {
-            image: Image::Packed(bitmap),
-            content,
-            lossless,
-        }
+    /// Upright, opaque sRGB, in grey or RGB.
+    pub fn bitmap(&self, bitmap: Bitmap, notes: &mut Vec<Note>) -> Bitmap {
+        self.colours(bitmap, notes).oriented(self.orientation)
     }
 
-    /// `None` if a step needs RGB.
-    fn finish_planes(&self, planes: &Planes) -> Option<Finished> {
-        let full = planes.size;
-        let can_keep = self.keep_planes
-            && matches!(planes.model, PlaneModel::Ycc | PlaneModel::VideoYcc)
-            && self.to_srgb.as_ref().is_none_or(ToSrgb::is_for_rgb)
-            && self.orientation.turn(full) == self.canvas;
-        let luma = can_keep.then(|| planes.scaled(0, full))?;
+    /// The same without turning it.
+    pub fn colours(&self, bitmap: Bitmap, notes: &mut Vec<Note>) -> Bitmap {
+        let bitmap = colour::to_srgb(flatten::flatten(bitmap, notes), self.to_srgb.as_ref());
+        let channels = bitmap.layout.channels();
+        if is_uniform(&bitmap.data, channels) && !notes.contains(&Note::FullyTransparent) {
+            notes.push(Note::Blank(Rgb::of(&bitmap.data[..channels])));
+        }
+        bitmap
+    }
+
+    /// The same without leaving YCbCr, for JPEG. `None` if a step needs RGB.
+    pub fn planes(&self, pixels: &Pixels) -> Option<Finished> {
+        let Pixels::Planar(
+            planes @ Planes {
+                model: PlaneModel::Ycc | PlaneModel::VideoYcc,
+                size: full,
+                ..
+            },
+        ) = pixels
+        else {
+            return None;
+        };
+        if pixels.is_blank()
+            || self
+                .to_srgb
+                .as_ref()
+                .is_some_and(|to_srgb| !to_srgb.is_for_rgb())
+        {
+            return None;
+        }
+        let luma = planes.scaled(0, *full);
         let content = content_of(&luma);
         let chroma = match content {
             Content::Photo => size(full.width.div_ceil(2), full.height.div_ceil(2)),
             _ if self.to_srgb.is_some() => return None,
-            _ => full,
+            _ => *full,
         };
         let planes = [luma, planes.scaled(1, chroma), planes.scaled(2, chroma)];
         let mut planes = planes.map(|plane| plane.oriented(self.orientation));
@@ -81,6 +81,33 @@ impl Finish {
             content,
             lossless: false,
         })
+    }
+}
+
+impl Finished {
+    /// The artefacts of a source that `was_lossy` are not worth keeping exactly.
+    pub fn of(bitmap: Bitmap, was_lossy: bool) -> Self {
+        let content = content_of(&bitmap);
+        let lossless = !was_lossy && (bitmap.size.area() <= SMALL_AREA || content == Content::Flat);
+        Self {
+            image: Image::Packed(bitmap),
+            content,
+            lossless,
+        }
+    }
+
+    pub fn exact(bitmap: Bitmap) -> Self {
+        Self {
+            image: Image::Packed(bitmap),
+            content: Content::Flat,
+            lossless: true,
+        }
+    }
+
+    /// A bitmap that shows where the detail is.
+    pub fn outline(&self) -> &Bitmap {
+        let (Image::Packed(bitmap) | Image::Ycc([bitmap, ..])) = &self.image;
+        bitmap
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::alpha::{self, RUN, Run, multiply};
 use super::{Bitmap, Layout};
-use crate::describe::Note;
+use crate::note::Note;
 
 /// An outline whose channels are all this close to the background's is hard to see.
 const MIN_CONTRAST: u32 = 48;

@@ -11,6 +11,7 @@ mod palette;
 mod planes;
 mod rows;
 mod scale;
+mod swatch;
 
 pub use alpha::is_opaque;
 pub use bitmap::{Bitmap, Layout, interleave, whole_factor};
@@ -18,10 +19,11 @@ pub use colour::{Colour, ToSrgb};
 pub use content::Content;
 pub use finish::{Finish, Finished, Image};
 pub use flatten::Background;
-pub use levels::Levels;
+pub use levels::Range;
 pub use palette::Palette;
 pub use planes::{Plane, PlaneModel, Planes};
 pub use rows::{Model, RowFormat, RowScaler, Sample, scale_frame};
+pub use swatch::{Rgb, is_uniform, main_colours};
 
 /// The grey that stands in for pixels that a damaged file has lost.
 pub const MISSING: u8 = 128;
@@ -32,4 +34,24 @@ pub enum Pixels {
     Packed(Bitmap),
     /// From a lossy codec, and still to be scaled.
     Planar(Planes),
+}
+
+impl Pixels {
+    pub fn is_opaque(&self) -> bool {
+        !matches!(self, Self::Packed(bitmap) if bitmap.layout == Layout::Rgba && !is_opaque(&bitmap.data))
+    }
+
+    pub fn is_blank(&self) -> bool {
+        match self {
+            Self::Packed(bitmap) => is_uniform(&bitmap.data, bitmap.layout.channels()),
+            Self::Planar(planes) => planes.planes.iter().all(Plane::is_uniform),
+        }
+    }
+
+    pub fn into_bitmap(self) -> Bitmap {
+        match self {
+            Self::Packed(bitmap) => bitmap,
+            Self::Planar(planes) => planes.into_bitmap(),
+        }
+    }
 }

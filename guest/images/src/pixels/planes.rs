@@ -67,6 +67,10 @@ impl Plane {
             spans,
         }
     }
+
+    pub fn is_uniform(&self) -> bool {
+        super::is_uniform(&self.samples, 1)
+    }
 }
 
 impl Planes {

@@ -3,11 +3,11 @@
 use shared::types::{Region, Size};
 
 use super::alpha::{is_opaque, multiply, premultiply};
-use super::levels::Levels;
+use super::levels::{Levels, Range};
 use super::scale::Scaler;
 use super::{Layout, MISSING, Pixels, planes};
-use crate::describe::Note;
 use crate::geometry::Area;
+use crate::note::Note;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Model {
@@ -176,7 +176,14 @@ pub fn scale_frame(
     notes: &mut Vec<Note>,
 ) -> Pixels {
     let rows = frame.chunks_exact(source.width as usize * format.pixel_bytes());
-    let levels = Levels::of(rows.clone(), format, notes);
+    let mut range = Range::new(format);
+    for row in rows.clone() {
+        if !range.needs_more() {
+            break;
+        }
+        range.add(row);
+    }
+    let levels = range.levels(notes);
     let mut scaler = RowScaler::new(format, levels, window, size);
     rows.take((window.y + window.height) as usize)
         .for_each(|row| scaler.push(row));

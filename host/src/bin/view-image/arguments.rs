@@ -86,6 +86,19 @@ pub(crate) fn region(value: &str) -> Result<Region, String> {
     }
 }
 
+/// The first page, and the last if there is a range.
+pub(crate) fn pages(value: &str) -> Result<(u32, Option<u32>), String> {
+    let numbers: Result<Vec<u32>, _> = value
+        .split('-')
+        .map(|number| number.trim().parse())
+        .collect();
+    match numbers.as_deref() {
+        Ok(&[page @ 1..=u32::MAX]) => Ok((page, None)),
+        Ok(&[first @ 1..=u32::MAX, last]) if first <= last => Ok((first, Some(last))),
+        _ => Err("give a number from 1, or a range such as 2-5".to_owned()),
+    }
+}
+
 pub(crate) fn detail(value: &str) -> Result<Detail, String> {
     match value {
         "low" => Ok(Detail::Low),

@@ -84,6 +84,7 @@ fn element(path: &str, result: &Result<View, Error>, files: &[PathBuf]) -> Value
         text,
         source,
         pictures,
+        ..
     } = match result {
         Ok(view) => view,
         Err(error) => {
@@ -107,10 +108,12 @@ fn picture(picture: &Picture, file: Option<&PathBuf>) -> Value {
         region, content, ..
     } = picture;
     let mut value = json!({
+        "label": picture.label,
         "mime": picture.mime,
         "width": picture.width,
         "height": picture.height,
         "tokens": picture.tokens,
+        "page": picture.page,
         "region": {"x": region.x, "y": region.y, "width": region.width, "height": region.height},
         "content": {"width": content.width, "height": content.height},
         "data": picture.data,

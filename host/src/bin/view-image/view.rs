@@ -30,12 +30,21 @@ pub(crate) struct Arguments {
     /// Show only this part, in upright source pixels
     #[arg(long, value_name = "X,Y,W,H", value_parser = arguments::region)]
     region: Option<Region>,
-    /// The page or frame, counted from 1
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    page: Option<u32>,
+    /// The page or frame, counted from 1, or a range such as 2-5
+    #[arg(long, value_name = "N", value_parser = arguments::pages)]
+    page: Option<(u32, Option<u32>)>,
     /// How many pixels to spend: low, high or original [default: high]
     #[arg(long, value_name = "D", value_parser = arguments::detail)]
     detail: Option<Detail>,
+    /// The most pictures for one file; with 1, nothing is sliced [default: 12]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_pictures: Option<u32>,
+    /// The most tokens for one file [default: 26000 for several pictures]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_tokens: Option<u32>,
+    /// The most bytes of pictures for one file [default: 8000000 for several pictures]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    max_bytes: Option<u64>,
     /// Save the pictures in this directory; nothing is overwritten
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -53,7 +62,11 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
         max_side: arguments.max_side,
         scale_percent: arguments.scale_percent,
         region: arguments.region,
-        page: arguments.page,
+        page: arguments.page.map(|(first, _)| first),
+        last_page: arguments.page.and_then(|(_, last)| last),
+        max_pictures: arguments.max_pictures,
+        max_tokens: arguments.max_tokens,
+        max_bytes: arguments.max_bytes,
         detail: arguments.detail,
     };
     let sandbox = arguments.sandbox.open()?;

@@ -17,10 +17,10 @@ use libjpeg_turbo_rs::{ColorSpace, DecodeLimits, JpegError, PixelFormat};
 use shared::types::{Region, Size};
 
 use super::{Decoder, Header, Opened, exif};
-use crate::describe::Note;
 use crate::encode::{Codec, Encoded};
 use crate::format::Format;
-use crate::geometry::{size, whole};
+use crate::geometry::{Area, size, whole};
+use crate::note::Note;
 use crate::pixels::{self, Colour, Model, Pixels, Plane, PlaneModel, Planes, RowFormat, Sample};
 use crate::problem::{Problem, Result};
 use scan::Condition;
@@ -28,6 +28,8 @@ use segments::{END_OF_IMAGE, HUFFMAN_TABLES, START_OF_SCAN, Segment, segments};
 
 /// Each scan visits every block, however few bytes it has. Encoders write about ten.
 const MAX_SCANS: usize = 256;
+/// Bytes after the end that are too few to hold anything.
+const MAX_PADDING: usize = 32;
 const START: &[u8] = b"\xff\xd8";
 const END: &[u8] = &[0xff, END_OF_IMAGE];
 const JFIF: &[u8] = b"\xff\xe0\0\x10JFIF\0\x01\x01\0\0\x01\0\x01\0\0";
@@ -70,7 +72,11 @@ fn open_view<'a>(file: &'a [u8], segments: Vec<Segment<'a>>) -> Result<Opened<'a
     let last = segments
         .last()
         .ok_or_else(|| Problem::bad_header(Format::Jpeg))?;
-    let file = &file[..last.offset + last.raw.len()];
+    // What follows the image can be a second one or a video, each with a location of its own.
+    let (file, trailer) = file.split_at(last.offset + last.raw.len());
+    let mut metadata = segments.iter().filter(|segment| segment.is_metadata());
+    let has_location = trailer.len() > MAX_PADDING
+        || metadata.any(|segment| exif::has_location(segment.payload()));
     let file = if last.marker == END_OF_IMAGE {
         Cow::from(file)
     } else {
@@ -98,6 +104,7 @@ fn open_view<'a>(file: &'a [u8], segments: Vec<Segment<'a>>) -> Result<Opened<'a
     let header = Header {
         orientation: exif::orientation(front.exif_data()),
         colour: front.icc_profile().ok().flatten().map(Colour::Icc),
+        has_location,
         ..Header::plain(size)
     };
     drop(front);
@@ -211,41 +218,50 @@ impl Decoder for Jpeg<'_> {
         }))
     }
 
-    fn without_metadata(&self, max_bytes: u64) -> Option<Encoded> {
+    fn is_sound(&self) -> bool {
         let samplings: Vec<_> = (self.metadata.frame.components.iter())
             .map(|info| (info.horizontal_sampling, info.vertical_sampling))
             .collect();
-        let is_common = self.is_ordinary()
+        let is_known = |segment: &Segment| {
+            segment.is_metadata()
+                || matches!(
+                    segment.marker,
+                    0xc0..=0xc2 | HUFFMAN_TABLES | START_OF_SCAN | END_OF_IMAGE | 0xdb | 0xdd
+                )
+        };
+        let scans = self
+            .segments
+            .iter()
+            .filter(|segment| segment.marker == START_OF_SCAN);
+        self.is_ordinary()
             && matches!(self.model, PlaneModel::Grey | PlaneModel::Ycc)
-            && matches!(
-                samplings[..],
-                [(1 | 2, 1 | 2)] | [(1 | 2, 1 | 2), (1, 1), (1, 1)]
-            )
-            && self.has(HUFFMAN_TABLES);
+            && matches!(samplings[..], [(1 | 2, 1 | 2)] | [(1 | 2, 1 | 2), (1, 1), (1, 1)] | [(1, 2), (1, 2), (1, 2)])
+            && self.has(HUFFMAN_TABLES)
+            && self.has(END_OF_IMAGE)
+            && self.segments.iter().all(is_known)
+            && scans.count() == self.metadata.scans.len()
+            // Every block is read, however few are kept.
+            && self.planes(whole(size(1, 1)), size(1, 1)).is_some_and(|(_, condition)| condition == Condition::Tidy)
+    }
+
+    fn without_metadata(&self, max_bytes: u64) -> Option<Encoded> {
         let kept = self
             .segments
             .iter()
-            .filter(|segment| !segment.is_metadata() && segment.marker != END_OF_IMAGE);
-        let is_known = kept.clone().all(|segment| {
-            matches!(
-                segment.marker,
-                0xc0..=0xc2 | HUFFMAN_TABLES | START_OF_SCAN | 0xdb | 0xdd
-            )
-        });
-        let scans = kept
-            .clone()
-            .filter(|segment| segment.marker == START_OF_SCAN)
-            .count();
-        (is_common && is_known && scans == self.metadata.scans.len()).then_some(())?;
-
+            .filter(|segment| !segment.is_metadata());
         let parts: Vec<_> = [START, JFIF]
             .into_iter()
             .chain(kept.map(|segment| segment.raw))
-            .chain([END])
             .collect();
-        (parts.iter().map(|part| part.len() as u64).sum::<u64>() <= max_bytes).then_some(())?;
-        let (_, condition) = self.planes(whole(size(1, 1)), size(1, 1))?;
-        (condition == Condition::Tidy).then(|| Encoded {
+        let bytes: u64 = parts.iter().map(|part| part.len() as u64).sum();
+        // A blank block takes at most six bits, and the tables under a kilobyte.
+        let may_be_blank =
+            bytes <= self.size.area() * self.metadata.frame.components.len() as u64 / 80 + 1024;
+        let is_blank = || {
+            self.decode(whole(self.size), self.size, &mut Vec::new())
+                .is_ok_and(|pixels| pixels.is_blank())
+        };
+        (bytes <= max_bytes && self.is_sound() && !(may_be_blank && is_blank())).then(|| Encoded {
             codec: Codec::Jpeg,
             bytes: parts.concat(),
         })

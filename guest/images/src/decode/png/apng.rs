@@ -5,11 +5,12 @@ use shared::types::Region;
 
 use super::chunks::chunks;
 use super::{Reader, reader};
-use crate::decode::animation::{Animation, Canvas, Disposal, Frames, Placement};
+use crate::decode::animation::{Animation, Frames};
+use crate::decode::canvas::{Canvas, Disposal, Placement};
 use crate::decode::{Header, Opened, Paging};
-use crate::describe::Note;
 use crate::format::Format;
 use crate::geometry::Area;
+use crate::note::Note;
 
 /// The frames that are both declared and there.
 pub fn frame_count(file: &[u8], info: &png::Info) -> u32 {
@@ -62,6 +63,11 @@ impl Frames for ApngFrames<'_> {
                 width: control.width,
                 height: control.height,
             },
+            milliseconds: u32::from(control.delay_num) * 1000
+                / match control.delay_den {
+                    0 => 100,
+                    den => u32::from(den),
+                },
             blend: control.blend_op == BlendOp::Over,
             disposal: match control.dispose_op {
                 DisposeOp::None => Disposal::Keep,

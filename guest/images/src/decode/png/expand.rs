@@ -2,6 +2,7 @@
 
 use png::{BitDepth, ColorType};
 
+use super::chunks::chunks;
 use crate::pixels::{Model, Palette, RowFormat, Sample};
 
 pub struct Expander {
@@ -19,8 +20,10 @@ enum Rule {
 }
 
 impl Expander {
-    /// `transparency` is the `tRNS` chunk.
-    pub fn new(info: &png::Info, transparency: Option<&[u8]>) -> Self {
+    pub fn new(file: &[u8], info: &png::Info) -> Self {
+        let transparency = chunks(file)
+            .find(|chunk| chunk.name == b"tRNS")
+            .map(|chunk| chunk.data);
         let bits = info.bit_depth as usize;
         let sample = if info.bit_depth == BitDepth::Sixteen {
             Sample::U16BigEndian

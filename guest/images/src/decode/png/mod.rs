@@ -13,13 +13,13 @@ use png::{DecodingError, InterlaceInfo, Transformations};
 use shared::types::{Region, Size};
 
 use super::{Decoder, Header, Opened, exif};
-use crate::describe::Note;
 use crate::encode::Encoded;
 use crate::format::Format;
 use crate::geometry::size;
-use crate::pixels::{self, Colour, Levels, Pixels, RowScaler};
+use crate::note::Note;
+use crate::pixels::{self, Colour, Pixels, Range, RowScaler};
 use crate::problem::{Problem, Result};
-use chunks::chunks;
+use chunks::{Chunk, chunks};
 use expand::Expander;
 use rows::{Break, Rows};
 
@@ -59,12 +59,27 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
     let header = Header {
         orientation: exif::orientation(exif.map(|chunk| chunk.data)),
         colour: icc.or(code_points),
+        has_location: chunks(file).any(|chunk| may_hold_location(&chunk)),
         ..Header::plain(size(info.width, info.height))
     };
     Ok(match apng::frame_count(file, &info) {
         0 | 1 => Opened::new(Still { file, info }, header),
         frames => apng::open(file, header, frames, index),
     })
+}
+
+/// Tools also keep EXIF and XMP in text chunks, compressed or in hexadecimal.
+fn may_hold_location(chunk: &Chunk) -> bool {
+    let is_encoded = |prefix: &[u8]| chunk.data.starts_with(prefix);
+    match chunk.name {
+        b"zTXt" if is_encoded(b"XML:") => true,
+        b"eXIf" | b"tEXt" | b"zTXt" | b"iTXt" => {
+            is_encoded(b"Raw profile type")
+                || is_encoded(b"XML:com.adobe.xmp\0\x01")
+                || exif::has_location(chunk.data)
+        }
+        _ => false,
+    }
 }
 
 fn reader(file: &[u8], transformations: Transformations) -> Result<Reader<'_>, DecodingError> {
@@ -91,8 +106,7 @@ struct Still<'a> {
 
 impl Decoder for Still<'_> {
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
-        let transparency = chunks(self.file).find(|chunk| chunk.name == b"tRNS");
-        let mut expander = Expander::new(&self.info, transparency.map(|chunk| chunk.data));
+        let mut expander = Expander::new(self.file, &self.info);
         let format = expander.format;
         if self.info.color_type == png::ColorType::Indexed && self.info.palette.is_none() {
             return Err(Problem::corrupt(Format::Png, "its palette is missing"));
@@ -111,8 +125,15 @@ impl Decoder for Still<'_> {
             ));
         }
 
+        let mut range = Range::new(format);
+        if range.needs_more() {
+            let mut rows = Rows::new(self.file, &self.info, false);
+            while let (true, Ok(row)) = (range.needs_more(), rows.next_row()) {
+                range.add(expander.expand(row));
+            }
+        }
         let mut rows = Rows::new(self.file, &self.info, false);
-        let mut scaler = RowScaler::new(format, Levels::nominal(format.sample), window, size);
+        let mut scaler = RowScaler::new(format, range.levels(notes), window, size);
         let mut decoded = 0;
         while scaler.wants_more() {
             match rows.next_row() {
@@ -135,6 +156,20 @@ impl Decoder for Still<'_> {
             decoded += 1;
         }
         Ok(scaler.finish())
+    }
+
+    fn is_sound(&self) -> bool {
+        let is_complete = chunks(self.file)
+            .all(|chunk| chunk.name == b"IDAT" || !chunk.fails_checksum())
+            && chunks(self.file).any(|chunk| chunk.name == b"IEND" && chunk.raw.is_some());
+        // Some servers clip 16-bit samples.
+        is_complete
+            && self.info.bit_depth != png::BitDepth::Sixteen
+            && if self.info.interlaced {
+                super::decodes_whole_and_opaque(self, size(self.info.width, self.info.height))
+            } else {
+                strip::survey(self.file, &self.info).is_some()
+            }
     }
 
     fn without_metadata(&self, max_bytes: u64) -> Option<Encoded> {

@@ -1,0 +1,131 @@
+//! Composites an animation's frames.
+
+use shared::types::{Region, Size};
+
+use crate::geometry::{Area, clamp};
+
+/// What becomes of a frame's rectangle before the next frame is drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Disposal {
+    Keep,
+    Clear,
+    Restore,
+}
+
+/// Where and how a frame is drawn.
+pub struct Placement {
+    pub region: Region,
+    /// How long it stays.
+    pub milliseconds: u32,
+    /// Whether the canvas shows through the frame's transparent pixels.
+    pub blend: bool,
+    pub disposal: Disposal,
+}
+
+/// Straight RGBA. It starts clear, as it does in browsers.
+pub struct Canvas {
+    pub size: Size,
+    pub pixels: Vec<[u8; 4]>,
+    /// The same for canvases that look the same, and almost surely for no others.
+    pub fingerprint: u64,
+    /// How many pixels the last frame changed.
+    pub changed: u64,
+    /// When the last frame appeared, in milliseconds.
+    pub shown_at: u64,
+    shown_until: u64,
+    /// What the last frame's disposal puts back.
+    undo: Option<(Region, Vec<[u8; 4]>)>,
+}
+
+impl Canvas {
+    pub fn new(size: Size) -> Self {
+        let pixels = vec![[0; 4]; size.area() as usize];
+        Self {
+            size,
+            pixels,
+            fingerprint: 0,
+            changed: 0,
+            shown_at: 0,
+            shown_until: 0,
+            undo: None,
+        }
+    }
+
+    /// Draws `frame`, which holds the rows of `placement.region`.
+    pub fn draw(&mut self, placement: &Placement, frame: &[[u8; 4]]) {
+        self.changed = 0;
+        self.shown_at = self.shown_until;
+        self.shown_until += u64::from(placement.milliseconds);
+        if let Some((region, saved)) = self.undo.take() {
+            self.paint(region, saved.chunks(region.width as usize), false);
+        }
+        let Some(region) = clamp(placement.region, self.size) else {
+            return;
+        };
+        self.undo = match placement.disposal {
+            Disposal::Keep => None,
+            Disposal::Clear => Some(vec![[0; 4]; region.area() as usize]),
+            Disposal::Restore => Some(
+                self.rows(region)
+                    .flat_map(|row| &self.pixels[row])
+                    .copied()
+                    .collect(),
+            ),
+        }
+        .map(|saved| (region, saved));
+        self.paint(
+            region,
+            frame.chunks(placement.region.width as usize),
+            placement.blend,
+        );
+    }
+
+    fn rows(&self, region: Region) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
+        let width = self.size.width as usize;
+        let starts = (region.y..region.y + region.height)
+            .map(move |y| y as usize * width + region.x as usize);
+        starts.map(move |start| start..start + region.width as usize)
+    }
+
+    fn paint<'a>(
+        &mut self,
+        region: Region,
+        rows: impl Iterator<Item = &'a [[u8; 4]]>,
+        blend: bool,
+    ) {
+        let (mut fingerprint, mut changed) = (self.fingerprint, self.changed);
+        for (range, row) in self.rows(region).zip(rows) {
+            for ((at, pixel), &new) in (range.start..).zip(&mut self.pixels[range]).zip(row) {
+                let new = match new[3] {
+                    0 if blend => continue,
+                    0 => [0; 4],
+                    alpha if blend && alpha < u8::MAX => over(new, *pixel),
+                    _ => new,
+                };
+                if new != *pixel {
+                    fingerprint ^= mix(at, *pixel) ^ mix(at, new);
+                    changed += 1;
+                    *pixel = new;
+                }
+            }
+        }
+        (self.fingerprint, self.changed) = (fingerprint, changed);
+    }
+}
+
+fn mix(at: usize, pixel: [u8; 4]) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    let product = ((at as u64) << 32 | u64::from(u32::from_ne_bytes(pixel))).wrapping_mul(ODD);
+    (product ^ product >> 32).wrapping_mul(ODD)
+}
+
+fn over(top: [u8; 4], under: [u8; 4]) -> [u8; 4] {
+    let top_weight = u32::from(top[3]) * 255;
+    let under_weight = u32::from(under[3]) * u32::from(!top[3]);
+    let total = top_weight + under_weight;
+    let mix = |c: usize| {
+        ((u32::from(top[c]) * top_weight + u32::from(under[c]) * under_weight + total / 2) / total)
+            as u8
+    };
+    [mix(0), mix(1), mix(2), ((total + 127) / 255) as u8]
+}

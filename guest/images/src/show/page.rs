@@ -1,0 +1,173 @@
+//! One opened page or frame, and the part of it that is wanted.
+
+use profiles::Fit;
+use shared::types::{Picture, Region, Size};
+
+use super::zoom::{self, Zoom};
+use super::{Shown, picture};
+use crate::decode::{self, Decoder, Header, Opened, Paging};
+use crate::describe;
+use crate::encode::{self, Codec, Encoded};
+use crate::format::Format;
+use crate::geometry::{self, Area, size, whole};
+use crate::note::Note;
+use crate::pixels::{self, Finish, Finished, MISSING, Pixels, ToSrgb};
+use crate::problem::{Problem, Result};
+use crate::request::Request;
+
+pub struct Page<'a> {
+    pub request: &'a Request<'a>,
+    pub format: Format,
+    pub number: u32,
+    pub header: Header,
+    pub decoder: Box<dyn Decoder + 'a>,
+    pub finish: Finish,
+    pub region: Region,
+}
+
+impl<'a> Page<'a> {
+    pub fn open(
+        format: Format,
+        bytes: &'a [u8],
+        number: u32,
+        request: &'a Request,
+        notes: &mut Vec<Note>,
+    ) -> Result<Self> {
+        let Opened { header, decoder } = decode::open(format, bytes, number)?;
+        let source = header.upright_size();
+        request.check_pixels(source)?;
+        notes.extend_from_slice(&header.notes);
+        let asked = request.region.unwrap_or(whole(source));
+        let region =
+            geometry::clamp(asked, source).ok_or_else(|| Problem::bad_region(asked, source))?;
+        notes.extend((region != asked).then_some(Note::Clamped(asked, source)));
+        let finish = Finish {
+            to_srgb: ToSrgb::new(header.colour.as_ref(), notes),
+            orientation: header.orientation,
+        };
+        Ok(Self {
+            request,
+            format,
+            number,
+            header,
+            decoder,
+            finish,
+            region,
+        })
+    }
+
+    /// Where an upright `region` and its `size` lie among the stored pixels.
+    pub fn stored(&self, region: Region, size: Size) -> (Region, Size) {
+        let Header {
+            orientation,
+            size: stored,
+            ..
+        } = self.header;
+        (orientation.locate(region, stored), orientation.turn(size))
+    }
+
+    pub fn decode(&self, region: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
+        let (window, size) = self.stored(region, size);
+        self.decoder.decode(window, size, notes)
+    }
+
+    /// The whole region as one picture. `inspect` sees its pixels, if they had to be decoded.
+    pub fn picture(
+        &self,
+        notes: &mut Vec<Note>,
+        mut inspect: impl FnMut(&Finished),
+    ) -> Result<Picture> {
+        let Request { profile, .. } = self.request;
+        let zoom = zoom::zoom(self.region.size(), self.header.is_vector, self.request);
+        picture::within_limits(
+            self.request,
+            self.region,
+            Some(self.number),
+            zoom.fit,
+            notes,
+            |fit, notes| {
+                if let Some(kept) = self.kept(fit) {
+                    return Ok(kept);
+                }
+                let finished = self.finished(fit, &zoom, notes)?;
+                inspect(&finished);
+                Ok(encode::encode(finished, profile))
+            },
+        )
+    }
+
+    /// The file's own compressed pixels, if it needs no change.
+    fn kept(&self, fit: &Fit) -> Option<Encoded> {
+        let (stored, profile) = (self.header.size, &self.request.profile);
+        let needs_no_change = self.finish.orientation.is_upright()
+            && self.finish.to_srgb.is_none()
+            && self.request.region.is_none()
+            && [fit.content, fit.canvas] == [stored; 2];
+        let kept = needs_no_change.then(|| {
+            self.decoder
+                .without_metadata(encode::worthwhile_bytes(stored, profile))
+        })?;
+        kept.filter(|kept| kept.codec.is_accepted_by(profile))
+    }
+
+    fn finished(&self, fit: &Fit, zoom: &Zoom, notes: &mut Vec<Note>) -> Result<Finished> {
+        let repeat = pixels::whole_factor(self.region.size(), fit.content)
+            .filter(|_| zoom.repeats_pixels)
+            .unwrap_or(1);
+        let scaled = size(fit.content.width / repeat, fit.content.height / repeat);
+        let pixels = self.decode(self.region, scaled, notes)?;
+        if scaled == fit.canvas
+            && !zoom.names_colours
+            && Codec::Jpeg.is_accepted_by(&self.request.profile)
+            && let Some(finished) = self.finish.planes(&pixels)
+        {
+            return Ok(finished);
+        }
+        let was_lossy = matches!(pixels, Pixels::Planar(_));
+        let bitmap = self.finish.bitmap(pixels.into_bitmap(), notes);
+        if zoom.names_colours {
+            // One flat colour is no surprise here.
+            notes.retain(|note| !matches!(note, Note::Blank(_)));
+            notes.push(Note::MainColours(pixels::main_colours(&bitmap)));
+        }
+        let bitmap = bitmap.repeated(repeat).padded(fit.canvas, MISSING);
+        Ok(if repeat > 1 {
+            Finished::exact(bitmap)
+        } else {
+            Finished::of(bitmap, was_lossy)
+        })
+    }
+
+    /// Which page and part this is, as far as there is a choice.
+    pub fn position(&self) -> String {
+        let Header { pages, paging, .. } = self.header;
+        let unit = if paging == Paging::Frames {
+            "frame"
+        } else {
+            "page"
+        };
+        let page = match (pages, self.request.path()) {
+            (1, _) => String::new(),
+            (_, None) => format!(", {unit} {} of {pages}", self.number),
+            (_, Some(_)) => format!(", {unit} {} of {pages} (`page` picks another)", self.number),
+        };
+        page + &describe::part_of(self.region, self.header.upright_size())
+    }
+
+    pub fn shown(&self, picture: Picture) -> Shown {
+        let lost = if self.header.is_vector {
+            ""
+        } else {
+            describe::lost_detail(&picture, self.request)
+        };
+        let words = format!(
+            "{}, {}{lost}",
+            self.position(),
+            describe::shown_at(&picture)
+        );
+        Shown {
+            pictures: vec![picture],
+            words,
+        }
+    }
+}

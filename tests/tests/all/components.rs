@@ -154,13 +154,16 @@ async fn files_runs_on_stock_wasi_which_refuses_absolute_links() -> wasmtime::Re
 
     let expected = render(Some("a b.pgm"), &Image::Bytes(large), None)?
         .unwrap()
-        .pictures;
+        .pictures[0]
+        .data
+        .clone();
     for path in ["a b.pgm", "'A B.pgm'", "relative.pgm"] {
         assert_eq!(
             tool.call_view(&mut store, path, None)
                 .await?
                 .unwrap()
-                .pictures,
+                .pictures[0]
+                .data,
             expected
         );
     }

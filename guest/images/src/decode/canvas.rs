@@ -53,60 +53,62 @@ impl Canvas {
 
     /// Draws `frame`, which holds the rows of `placement.region`.
     pub fn draw(&mut self, placement: &Placement, frame: &[[u8; 4]]) {
+        self.begin(placement);
+        self.paint_rows(placement.region, frame, placement.blend);
+    }
+
+    /// Disposes of the last frame, before the next is painted.
+    pub fn begin(&mut self, placement: &Placement) {
         self.changed = 0;
         self.shown_at = self.shown_until;
         self.shown_until += u64::from(placement.milliseconds);
         if let Some((region, saved)) = self.undo.take() {
-            self.paint(region, saved.chunks(region.width as usize), false);
+            self.paint_rows(region, &saved, false);
         }
-        let Some(region) = clamp(placement.region, self.size) else {
-            return;
-        };
-        self.undo = match placement.disposal {
-            Disposal::Keep => None,
-            Disposal::Clear => Some(vec![[0; 4]; region.area() as usize]),
-            Disposal::Restore => Some(
-                self.rows(region)
-                    .flat_map(|row| &self.pixels[row])
+        self.undo = clamp(placement.region, self.size).and_then(|region| {
+            let saved = match placement.disposal {
+                Disposal::Keep => return None,
+                Disposal::Clear => vec![[0; 4]; region.area() as usize],
+                Disposal::Restore => (region.y..region.y + region.height)
+                    .flat_map(|y| &self.pixels[self.span(region.x, y)][..region.width as usize])
                     .copied()
                     .collect(),
-            ),
-        }
-        .map(|saved| (region, saved));
-        self.paint(
-            region,
-            frame.chunks(placement.region.width as usize),
-            placement.blend,
-        );
+            };
+            Some((region, saved))
+        });
     }
 
-    fn rows(&self, region: Region) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
+    /// The pixels from `x`, `y` to the end of that row.
+    fn span(&self, x: u32, y: u32) -> std::ops::Range<usize> {
         let width = self.size.width as usize;
-        let starts = (region.y..region.y + region.height)
-            .map(move |y| y as usize * width + region.x as usize);
-        starts.map(move |start| start..start + region.width as usize)
+        if x >= self.size.width || y >= self.size.height {
+            return 0..0;
+        }
+        y as usize * width + x as usize..(y as usize + 1) * width
     }
 
-    fn paint<'a>(
-        &mut self,
-        region: Region,
-        rows: impl Iterator<Item = &'a [[u8; 4]]>,
-        blend: bool,
-    ) {
+    fn paint_rows(&mut self, region: Region, pixels: &[[u8; 4]], blend: bool) {
+        for (y, row) in (region.y..).zip(pixels.chunks(region.width as usize)) {
+            self.paint(region.x, y, row.iter().copied(), blend);
+        }
+    }
+
+    /// Paints rightwards from `x`, `y`, as far as the canvas goes.
+    #[inline]
+    pub fn paint(&mut self, x: u32, y: u32, pixels: impl Iterator<Item = [u8; 4]>, blend: bool) {
+        let span = self.span(x, y);
         let (mut fingerprint, mut changed) = (self.fingerprint, self.changed);
-        for (range, row) in self.rows(region).zip(rows) {
-            for ((at, pixel), &new) in (range.start..).zip(&mut self.pixels[range]).zip(row) {
-                let new = match new[3] {
-                    0 if blend => continue,
-                    0 => [0; 4],
-                    alpha if blend && alpha < u8::MAX => over(new, *pixel),
-                    _ => new,
-                };
-                if new != *pixel {
-                    fingerprint ^= mix(at, *pixel) ^ mix(at, new);
-                    changed += 1;
-                    *pixel = new;
-                }
+        for ((at, pixel), new) in (span.start..).zip(&mut self.pixels[span]).zip(pixels) {
+            let new = match new[3] {
+                0 if blend => continue,
+                0 => [0; 4],
+                alpha if blend && alpha < u8::MAX => over(new, *pixel),
+                _ => new,
+            };
+            if new != *pixel {
+                fingerprint ^= mix(at, *pixel) ^ mix(at, new);
+                changed += 1;
+                *pixel = new;
             }
         }
         (self.fingerprint, self.changed) = (fingerprint, changed);

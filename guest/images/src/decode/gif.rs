@@ -9,7 +9,7 @@ use super::{Header, Opened, Paging};
 use crate::format::Format;
 use crate::geometry::{Area, size};
 use crate::note::Note;
-use crate::pixels::{Colour, MISSING};
+use crate::pixels::{Colour, MISSING, differ};
 use crate::problem::{Problem, Result};
 
 pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
@@ -41,10 +41,7 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
         ..Header::plain(canvas)
     };
     let rewind = Box::new(move || -> Option<Box<dyn Frames>> {
-        Some(Box::new(GifFrames {
-            reader: self::reader(file, false)?,
-            max_pixels: canvas.area() * 4,
-        }))
+        Some(Box::new(GifFrames(self::reader(file, false)?)))
     });
     Ok(Opened::new(
         Animation {
@@ -59,7 +56,7 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
 
 fn reader(file: &[u8], skip_pixels: bool) -> Option<gif::Decoder<&[u8]>> {
     let mut options = DecodeOptions::new();
-    options.set_color_output(ColorOutput::RGBA);
+    options.set_color_output(ColorOutput::Indexed);
     options.set_memory_limit(MemoryLimit::Unlimited);
     options.skip_frame_decoding(skip_pixels);
     options.allow_unknown_blocks(true);
@@ -76,18 +73,14 @@ fn region_of(frame: &gif::Frame) -> Region {
     }
 }
 
-struct GifFrames<'a> {
-    reader: gif::Decoder<&'a [u8]>,
-    /// A frame may overhang the canvas, which alone was checked against the limit.
-    max_pixels: u64,
-}
+struct GifFrames<'a>(gif::Decoder<&'a [u8]>);
 
 impl Frames for GifFrames<'_> {
     fn draw_next(&mut self, canvas: &mut Canvas, notes: &mut Vec<Note>) -> bool {
-        /// No GIF pixel is half transparent, so this marks those that were not decoded.
-        const UNTOUCHED: [u8; 4] = [0, 0, 0, 1];
+        /// Most of a recording's frame is transparent, which is skipped this many pixels at a time.
+        const RUN: usize = 64;
 
-        let Ok(Some(frame)) = self.reader.next_frame_info() else {
+        let Ok(Some(frame)) = self.0.next_frame_info() else {
             return false;
         };
         let placement = Placement {
@@ -100,24 +93,61 @@ impl Frames for GifFrames<'_> {
                 DisposalMethod::Previous => Disposal::Restore,
             },
         };
-        if placement.region.area() > self.max_pixels {
-            return false;
-        }
-        let mut pixels = vec![UNTOUCHED; placement.region.area() as usize];
-        if self
-            .reader
-            .read_into_buffer(pixels.as_flattened_mut())
-            .is_err()
+        let (is_interlaced, transparent) = (frame.interlaced, frame.transparent);
+        let mut palette = [[0, 0, 0, u8::MAX]; 256];
+        for (entry, &[r, g, b]) in palette
+            .iter_mut()
+            .zip(self.0.palette().unwrap_or_default().as_chunks().0)
         {
-            if pixels.first().is_none_or(|&pixel| pixel == UNTOUCHED) {
-                return false;
+            *entry = [r, g, b, u8::MAX];
+        }
+        if let Some(index) = transparent {
+            palette[usize::from(index)] = [0; 4];
+        }
+        let clear = transparent.map(|index| [index; RUN]);
+
+        canvas.begin(&placement);
+        let Region {
+            x,
+            y,
+            width,
+            height,
+        } = placement.region;
+        let passes: &[_] = if is_interlaced {
+            &[(0, 8), (4, 8), (2, 4), (1, 2)]
+        } else {
+            &[(0, 1)]
+        };
+        let rows = passes
+            .iter()
+            .flat_map(|&(first, step)| (y + first..y + height).step_by(step));
+        let (mut indices, mut decoded) = (vec![0; width as usize], 0);
+        for (count, y) in (0..).zip(rows) {
+            if decoded < count || !self.0.fill_buffer(&mut indices).unwrap_or(false) {
+                canvas.paint(
+                    x,
+                    y,
+                    std::iter::repeat_n([MISSING, MISSING, MISSING, u8::MAX], indices.len()),
+                    false,
+                );
+                continue;
             }
-            notes.push(Note::Damaged);
+            decoded += 1;
+            for (x, run) in (x..).step_by(RUN).zip(indices.chunks(RUN)) {
+                if clear.is_none_or(|clear| differ(run, &clear[..run.len()])) {
+                    canvas.paint(
+                        x,
+                        y,
+                        run.iter().map(|&index| palette[usize::from(index)]),
+                        true,
+                    );
+                }
+            }
         }
-        for pixel in pixels.iter_mut().filter(|pixel| **pixel == UNTOUCHED) {
-            *pixel = [MISSING, MISSING, MISSING, u8::MAX];
-        }
-        canvas.draw(&placement, &pixels);
-        true
+        notes.extend((decoded < height).then_some(Note::MissingRows {
+            decoded,
+            total: height,
+        }));
+        decoded > 0 || placement.region.area() == 0
     }
 }

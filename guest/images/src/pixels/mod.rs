@@ -23,7 +23,7 @@ pub use levels::Range;
 pub use palette::Palette;
 pub use planes::{Plane, PlaneModel, Planes};
 pub use rows::{Model, RowFormat, RowScaler, Sample, scale_frame};
-pub use swatch::{Rgb, is_uniform, main_colours};
+pub use swatch::{Rgb, differ, is_uniform, main_colours};
 
 /// The grey that stands in for pixels that a damaged file has lost.
 pub const MISSING: u8 = 128;

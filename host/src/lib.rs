@@ -10,6 +10,7 @@ mod sandbox;
 mod schedule;
 
 pub use bindings::types::{Detail, Excess, Fault, Picture, Region, Size, Source, View};
+pub use call::cache::CacheStats;
 pub use engine::{Engine, EngineBuilder};
 pub use error::{Cause, Error, SetupError};
 pub use options::{Limits, Options};

@@ -14,9 +14,9 @@ const MAX_TABLE_ELEMENTS: usize = 100_000;
 /// Shared by all the stores of a call, so that the cap is on their sum.
 #[derive(Clone)]
 pub(super) struct Budget {
-    limit: u64,
+    pub(super) limit: u64,
     used: Arc<AtomicU64>,
-    stop: Stop,
+    pub(super) stop: Stop,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -1,6 +1,7 @@
 //! Runs one call, in fresh instances.
 
 mod budget;
+pub(crate) mod cache;
 mod decoder;
 mod filesystem;
 mod validate;
@@ -15,6 +16,7 @@ use crate::bindings::types::{self, Picture, View};
 use crate::sandbox::roots::Roots;
 use crate::schedule::{Finished, Stop};
 use budget::Budget;
+use cache::ResultCache;
 use decoder::{Decoder, IMAGES_INTERFACE, ImageRef};
 use filesystem::Filesystem;
 
@@ -30,6 +32,7 @@ pub(crate) struct Programs {
 
 pub(crate) struct Call {
     pub(crate) programs: Arc<Programs>,
+    pub(crate) cache: Option<Arc<ResultCache>>,
     pub(crate) input: Input,
     pub(crate) options: types::Options,
     pub(crate) memory_bytes: u64,
@@ -80,7 +83,7 @@ impl Programs {
 impl Call {
     pub(crate) fn run(self, stop: Stop) -> Finished<Answer> {
         let budget = Budget::new(self.memory_bytes, stop);
-        let mut decoder = Decoder::new(&self.programs.images, budget.clone());
+        let mut decoder = Decoder::new(&self.programs.images, budget.clone()).behind(self.cache);
         match self.input {
             Input::Bytes(name, bytes) => {
                 let answer = decoder.render(

@@ -9,12 +9,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::call::Programs;
+use crate::call::cache::{CacheStats, ResultCache};
 use crate::schedule::{self, Scheduler};
 use crate::{SandboxBuilder, SetupError, components};
 use compile_cache::CompileCache;
 
 /// Each running call may take its whole memory cap, so many cores alone do not raise this further.
 const MAX_DEFAULT_CONCURRENCY: usize = 8;
+/// Several times the largest request, since a history that does not fit evicts itself on each pass.
+const DEFAULT_RESULT_CACHE_BYTES: u64 = 256 << 20;
 
 /// The compiled components and the threads that run them. Make one and share it: it is cheap to
 /// clone, and serves any number of sandboxes.
@@ -22,6 +25,7 @@ const MAX_DEFAULT_CONCURRENCY: usize = 8;
 pub struct Engine {
     pub(crate) programs: Arc<Programs>,
     pub(crate) scheduler: Arc<Scheduler>,
+    pub(crate) results: Option<Arc<ResultCache>>,
 }
 
 impl Engine {
@@ -45,7 +49,16 @@ impl Engine {
                 .map(PathBuf::from)
                 .or_else(|| Some(dirs::cache_dir()?.join("view-image"))),
             concurrency: cores.min(MAX_DEFAULT_CONCURRENCY),
+            result_cache_bytes: DEFAULT_RESULT_CACHE_BYTES,
         }
+    }
+
+    /// How the result cache has served so far. All is zero if it is off.
+    pub fn cache_stats(&self) -> CacheStats {
+        self.results
+            .as_deref()
+            .map(ResultCache::stats)
+            .unwrap_or_default()
     }
 
     /// Starts on a sandbox, which can read nothing until it is given a directory.
@@ -66,6 +79,7 @@ impl fmt::Debug for Engine {
 pub struct EngineBuilder {
     cache_dir: Option<PathBuf>,
     concurrency: usize,
+    result_cache_bytes: u64,
 }
 
 impl EngineBuilder {
@@ -92,6 +106,14 @@ impl EngineBuilder {
         self
     }
 
+    /// How much memory may hold finished views, for all sandboxes together. They are found by the
+    /// image's content and the options, so a changed file is never shown stale. With 0 nothing is
+    /// kept or hashed. Default: 256 MiB.
+    pub fn result_cache_bytes(mut self, bytes: u64) -> Self {
+        self.result_cache_bytes = bytes;
+        self
+    }
+
     /// Loads the components from the cache, or compiles them.
     ///
     /// # Errors
@@ -113,6 +135,8 @@ impl EngineBuilder {
         Ok(Engine {
             programs,
             scheduler,
+            results: (self.result_cache_bytes > 0)
+                .then(|| Arc::new(ResultCache::new(self.result_cache_bytes))),
         })
     }
 }

@@ -123,6 +123,7 @@ impl Sandbox {
     ) -> Result<View, Error> {
         let call = Call {
             programs: self.engine.programs.clone(),
+            cache: self.engine.results.clone(),
             input,
             options,
             memory_bytes: self.limits.memory_bytes,

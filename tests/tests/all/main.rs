@@ -6,4 +6,5 @@ mod components;
 mod disk;
 mod host;
 mod paths;
+mod result_cache;
 mod support;

@@ -19,7 +19,10 @@ pub(crate) struct SandboxArguments {
 
 impl SandboxArguments {
     pub(crate) fn open(mut self) -> Result<Sandbox, Failure> {
-        let engine = Engine::new().map_err(|error| Failure::Other(error.to_string()))?;
+        let engine = Engine::builder()
+            .result_cache_bytes(0)
+            .build()
+            .map_err(|error| Failure::Other(error.to_string()))?;
         if self.roots.is_empty() {
             self.roots.push(".".into());
         }

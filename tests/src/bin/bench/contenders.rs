@@ -32,7 +32,7 @@ pub struct Contender {
 }
 
 impl Contender {
-    /// The host API with its default limits, and a profile that only caps the sides.
+    /// The host API with its default limits, no result cache, and a profile that only caps the sides.
     pub fn ours(root: &Path) -> Result<Self> {
         let profile = json!({
             "max_side": MAX_SIDE,
@@ -41,7 +41,9 @@ impl Contender {
             "max_bytes": u32::MAX,
             "high": {},
         });
-        let sandbox = Engine::new()?
+        let sandbox = Engine::builder()
+            .result_cache_bytes(0)
+            .build()?
             .sandbox()
             .root(root)
             .profile(profile.to_string())

@@ -24,6 +24,7 @@ mod files {
             world files {
                 import view-image:tool/images@0.1.0;
                 export view-image:tool/view-image@0.1.0;
+                export view-image:tool/remote@0.1.0;
             }
         ",
         world: "view-image:host/files",
@@ -35,6 +36,7 @@ mod files {
 pub use decoders::exports::view_image::tool::images::Image;
 pub use decoders::view_image::tool::types;
 pub use decoders::{Decoders, DecodersPre};
+pub use files::exports::view_image::tool::remote;
 pub use files::view_image::tool::images;
 pub use files::{Files, FilesPre};
 

@@ -22,7 +22,7 @@ macro_rules! embed {
     };
 }
 
-/// Exports `view-image`. Imports `images` and the reading side of `wasi:filesystem`.
+/// Exports `view-image` and `remote`. Imports `images` and the reading side of `wasi:filesystem`.
 pub static FILES: Part = embed!("files");
 
 /// Exports `images`. Imports no function.

@@ -122,7 +122,7 @@ pub enum SetupError {
         /// What the system said.
         error: io::Error,
     },
-    /// A mount's name is not an absolute path, or holds `..`.
+    /// A mount's name, or a remote root, is not an absolute path, or holds `..`.
     #[error(
         "cannot mount a directory as {0:?}: give an absolute path without `..`, such as \"/workspace\""
     )]
@@ -130,6 +130,9 @@ pub enum SetupError {
     /// Two different directories were given this name.
     #[error("two different directories are both called {0:?}")]
     DuplicateName(String),
+    /// A sandbox was given local directories and a remote source.
+    #[error("a sandbox is either local or remote: make one for each")]
+    LocalAndRemote,
     /// wasmtime cannot run the components on this machine.
     #[error("cannot start the WebAssembly runtime: {0:#}")]
     Runtime(wasmtime::Error),

@@ -9,11 +9,13 @@ mod options;
 mod sandbox;
 mod schedule;
 
+pub use bindings::remote::{Entry, EntryKind};
 pub use bindings::types::{Detail, Excess, Fault, Picture, Region, Size, Source, View};
 pub use call::cache::CacheStats;
 pub use engine::{Engine, EngineBuilder};
 pub use error::{Cause, Error, SetupError};
 pub use options::{Limits, Options};
+pub use sandbox::remote::{Remote, RemoteError};
 pub use sandbox::{Sandbox, SandboxBuilder};
 
 /// The reference for embedding, here so that its examples are tested.

@@ -4,6 +4,7 @@
 
 mod preopens;
 mod read;
+mod remote;
 
 use shared::types::{Error, Options, View};
 

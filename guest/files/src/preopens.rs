@@ -40,17 +40,10 @@ impl Preopens {
     /// Hosts on Windows have let a backslash or a drive prefix lead out of a directory. Elsewhere
     /// those are ordinary characters, so such a name goes to the host only if the host lists it.
     fn is_safe_to_ask_for(&self, location: &Location) -> bool {
-        let (parent, name) = location
-            .path
-            .rsplit_once('/')
-            .unwrap_or((".", &location.path));
-        if !name.contains('\\') && name.as_bytes().get(1) != Some(&b':') {
+        let (parent, name) = location.split();
+        if !Location::windows_misreads(name) {
             return true;
         }
-        let parent = Location {
-            root: location.root,
-            path: parent.to_owned(),
-        };
         let entries = self.list(&parent, MAX_CHECKED_ENTRIES).unwrap_or_default();
         entries.iter().any(|entry| entry.name == name)
     }

@@ -8,6 +8,7 @@ mod likeness;
 mod listing;
 mod namespace;
 mod refusal;
+pub mod remote;
 mod spelling;
 mod suggest;
 #[cfg(test)]
@@ -20,7 +21,7 @@ use shared::types::{Error, Options};
 use namespace::Namespace;
 pub use refusal::{not_a_file, unreadable};
 pub use tree::{Entry, Kind, Location, Obstacle, Tree};
-use walk::{Matching, Outcome, Walker};
+use walk::{Found, Gap, Matching, Outcome, Walker};
 
 /// A regular file inside a root.
 #[derive(Debug, PartialEq)]
@@ -39,6 +40,14 @@ pub fn resolve(tree: &impl Tree, path: &str, options: Option<&Options>) -> Resul
     refusal::check_text(path)?;
     let namespace = Namespace::new(tree.roots(), options);
     let walker = Walker::new(tree, &namespace);
+    conclude(&walker, path, search(&walker, path)?)
+}
+
+/// What `path` leads to, or else where the walks ran out.
+type Searched = Result<Found, Vec<Gap>>;
+
+fn search(walker: &Walker<impl Tree>, path: &str) -> Result<Searched, Error> {
+    let tree = walker.tree;
     let spellings = spelling::spellings(path);
 
     let mut gaps = Vec::new();
@@ -48,7 +57,7 @@ pub fn resolve(tree: &impl Tree, path: &str, options: Option<&Options>) -> Resul
         leads_outside = false;
         for spelling in &spellings {
             match walker.find(spelling, matching) {
-                Outcome::Found(found) => return accept(&walker, path, found),
+                Outcome::Found(found) => return Ok(Ok(found)),
                 Outcome::Blocked(obstacle) => {
                     return Err(refusal::blocked(path, obstacle, tree.roots()));
                 }
@@ -57,16 +66,18 @@ pub fn resolve(tree: &impl Tree, path: &str, options: Option<&Options>) -> Resul
             }
         }
     }
-    Err(if let Some(error) = refusal::not_a_path(path, &spellings) {
-        error
+    if let Some(error) = refusal::not_a_path(path, &spellings) {
+        Err(error)
     } else if leads_outside {
-        refusal::outside(path, tree.roots())
+        Err(refusal::outside(path, tree.roots()))
     } else {
-        refusal::not_found(path, suggest::close_matches(&walker, &gaps))
-    })
+        Ok(Err(gaps))
+    }
 }
 
-fn accept(walker: &Walker<impl Tree>, path: &str, found: walk::Found) -> Result<File, Error> {
+fn conclude(walker: &Walker<impl Tree>, path: &str, searched: Searched) -> Result<File, Error> {
+    let found =
+        searched.map_err(|gaps| refusal::not_found(path, suggest::close_matches(walker, &gaps)))?;
     match found.kind {
         Kind::File => Ok(File {
             location: found.location,

@@ -131,7 +131,7 @@ pub(crate) fn blocked(path: &str, obstacle: Obstacle, roots: &[String]) -> Error
             path,
             "the symbolic links in the path form a loop. Give the path of the file itself.",
         ),
-        Obstacle::Denied | Obstacle::Failed(_) => unreadable(path, &obstacle),
+        Obstacle::Denied | Obstacle::Unlisted | Obstacle::Failed(_) => unreadable(path, &obstacle),
     }
 }
 
@@ -145,6 +145,10 @@ pub fn not_a_file(path: &str) -> Error {
 /// The error for a file that was found and cannot be read.
 pub fn unreadable(path: &str, obstacle: &Obstacle) -> Error {
     let problem = match obstacle {
+        Obstacle::Unlisted => {
+            let problem = "this is a directory. Give the path of a file.";
+            return Error::about(Some(path), Fault::IsDirectory(Vec::new()), problem);
+        }
         Obstacle::Denied => {
             "permission to read it is denied. Make it readable, or view a copy.".to_owned()
         }

@@ -24,6 +24,20 @@ pub struct Location {
     pub path: String,
 }
 
+impl Location {
+    /// The directory that holds it, and its name there.
+    pub fn split(&self) -> (Self, &str) {
+        let (parent, name) = self.path.rsplit_once('/').unwrap_or((".", &self.path));
+        let path = parent.to_owned();
+        (Self { path, ..*self }, name)
+    }
+
+    /// Whether Windows would take `name` for more than one name.
+    pub fn windows_misreads(name: &str) -> bool {
+        name.contains('\\') || name.as_bytes().get(1) == Some(&b':')
+    }
+}
+
 /// What a name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -57,6 +71,8 @@ pub enum Obstacle {
     Loop,
     /// The operating system denies access.
     Denied,
+    /// The tree gives no listing of this directory.
+    Unlisted,
     /// Any other failure, with the system's name for it.
     Failed(&'static str),
 }

@@ -4,6 +4,7 @@ mod budget;
 pub(crate) mod cache;
 mod decoder;
 mod filesystem;
+mod question;
 mod validate;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use budget::Budget;
 use cache::ResultCache;
 use decoder::{Decoder, IMAGES_INTERFACE, ImageRef};
 use filesystem::Filesystem;
+pub(crate) use question::Question;
 
 /// What a component answers.
 type Answer = Result<View, types::Error>;

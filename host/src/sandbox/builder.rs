@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Sandbox;
-use super::roots::Roots;
+use super::remote::{Remote, RemoteRoots};
+use super::roots::{Roots, guest_path, mount_name};
 use crate::schedule::Lane;
 use crate::{Engine, Limits, SetupError};
 
@@ -15,6 +16,7 @@ pub struct SandboxBuilder {
     engine: Engine,
     /// Each with its name, if it is a mount.
     directories: Vec<(PathBuf, Option<String>)>,
+    remote: Option<RemoteRoots>,
     home: Option<PathBuf>,
     working_directory: Option<PathBuf>,
     profile: Option<String>,
@@ -26,6 +28,7 @@ impl SandboxBuilder {
         Self {
             engine,
             directories: Vec::new(),
+            remote: None,
             home: None,
             working_directory: None,
             profile: None,
@@ -46,6 +49,23 @@ impl SandboxBuilder {
     pub fn mount(mut self, directory: impl AsRef<Path>, name: impl Into<String>) -> Self {
         self.directories
             .push((directory.as_ref().to_owned(), Some(name.into())));
+        self
+    }
+
+    /// Lets the sandbox read everything under `roots`, which are real absolute paths on the other
+    /// side of `source`, in place of local directories. [`home`](Self::home) and
+    /// [`working_directory`](Self::working_directory) are then paths on that side too.
+    pub fn remote(
+        mut self,
+        source: impl Remote,
+        roots: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        self.remote = Some(RemoteRoots {
+            source: Arc::new(source),
+            names: roots.into_iter().map(Into::into).collect(),
+            home: None,
+            working_directory: None,
+        });
         self
     }
 
@@ -81,12 +101,32 @@ impl SandboxBuilder {
     ///
     /// # Errors
     ///
-    /// Fails if a directory cannot be opened, or if a mount's name is not valid or is taken.
+    /// Fails if a directory cannot be opened, or if a mount's name is not valid or is taken, or
+    /// if there are both local and remote roots.
     pub fn build(self) -> Result<Sandbox, SetupError> {
-        let roots = Roots::open(&self.directories, self.home, self.working_directory)?;
+        let (roots, remote) = match self.remote {
+            None => (
+                Roots::open(&self.directories, self.home, self.working_directory)?,
+                None,
+            ),
+            Some(_) if !self.directories.is_empty() => return Err(SetupError::LocalAndRemote),
+            Some(RemoteRoots { source, names, .. }) => {
+                let remote = RemoteRoots {
+                    source,
+                    names: names
+                        .iter()
+                        .map(|name| mount_name(name))
+                        .collect::<Result<_, _>>()?,
+                    home: self.home.as_deref().map(guest_path),
+                    working_directory: self.working_directory.as_deref().map(guest_path),
+                };
+                (Roots::default(), Some(Arc::new(remote)))
+            }
+        };
         Ok(Sandbox {
             engine: self.engine,
             roots: Arc::new(roots),
+            remote,
             profile: self.profile.map(Arc::from),
             limits: self.limits,
             lane: Lane::new(),

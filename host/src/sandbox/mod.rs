@@ -1,6 +1,7 @@
 //! One agent's view of the world: its directories, its profile and its limits.
 
 mod builder;
+pub(crate) mod remote;
 pub(crate) mod roots;
 
 use std::fmt;
@@ -11,6 +12,7 @@ use crate::call::{Call, Input};
 use crate::schedule::Lane;
 use crate::{Engine, Error, Limits, Options, View};
 pub use builder::SandboxBuilder;
+use remote::RemoteRoots;
 use roots::Roots;
 
 /// Some read-only directories, a profile and limits. It is cheap to make and to clone.
@@ -21,6 +23,7 @@ use roots::Roots;
 pub struct Sandbox {
     engine: Engine,
     roots: Arc<Roots>,
+    remote: Option<Arc<RemoteRoots>>,
     profile: Option<Arc<str>>,
     limits: Limits,
     lane: Lane,
@@ -83,7 +86,9 @@ impl Sandbox {
 
     /// The roots' names, as the model sees them.
     pub fn roots(&self) -> impl Iterator<Item = &str> {
-        self.roots.all.iter().map(|root| root.name.as_str())
+        let local = self.roots.all.iter().map(|root| &root.name);
+        let remote = self.remote.iter().flat_map(|remote| &remote.names);
+        local.chain(remote).map(String::as_str)
     }
 
     fn guest_options(&self, options: &Options) -> types::Options {
@@ -121,6 +126,13 @@ impl Sandbox {
         input: Input,
         options: types::Options,
     ) -> Result<View, Error> {
+        let input = match (input, &self.remote) {
+            (Input::Path(path, _), Some(remote)) => {
+                let (name, bytes) = remote.fetch(self, &path, &options).await?;
+                Input::Bytes(Some(name), bytes.into())
+            }
+            (input, _) => input,
+        };
         let call = Call {
             programs: self.engine.programs.clone(),
             cache: self.engine.results.clone(),

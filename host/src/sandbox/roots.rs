@@ -166,7 +166,7 @@ fn alias_at(path: &Path) -> Option<Alias> {
     })
 }
 
-fn mount_name(name: &str) -> Result<String, SetupError> {
+pub(super) fn mount_name(name: &str) -> Result<String, SetupError> {
     if name.starts_with('/')
         && !name.contains('\0')
         && name.split('/').all(|segment| segment != "..")
@@ -178,7 +178,7 @@ fn mount_name(name: &str) -> Result<String, SetupError> {
 }
 
 /// A host path with `/` between its segments. On Windows `C:\a` becomes `/c/a`.
-fn guest_path(path: &Path) -> String {
+pub(super) fn guest_path(path: &Path) -> String {
     let segments: Vec<_> = path
         .components()
         .filter_map(|component| match component {

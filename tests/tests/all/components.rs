@@ -67,7 +67,13 @@ fn files_imports_only_the_decoders_and_functions_that_read() {
             "wasi:filesystem/types@0.2.0 {open-at read read-directory read-directory-entry readlink-at stat stat-at}",
         ]
     );
-    assert_eq!(exports, ["view-image:tool/view-image@0.1.0 {view}"]);
+    assert_eq!(
+        exports,
+        [
+            "view-image:tool/view-image@0.1.0 {view}",
+            "view-image:tool/remote@0.1.0 {next-step}"
+        ]
+    );
 }
 
 #[test]

@@ -6,5 +6,6 @@ mod components;
 mod disk;
 mod host;
 mod paths;
+mod remote;
 mod result_cache;
 mod support;

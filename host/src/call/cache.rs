@@ -40,15 +40,15 @@ impl Key {
     pub(super) fn new(
         name: Option<&str>,
         image: &ImageRef,
+        content: blake3::Hash,
         options: Option<&Options>,
         memory_bytes: u64,
     ) -> Self {
-        let (encoding, content) = match image {
-            ImageRef::Bytes(bytes) => ("bytes", *bytes),
-            ImageRef::Base64(text) => ("base64", text.as_bytes()),
+        let encoding = match image {
+            ImageRef::Bytes(_) => "bytes",
+            ImageRef::Base64(_) => "base64",
         };
         // `Debug` covers every field, future ones too, and quotes its strings.
-        let content = blake3::hash(content);
         let job = format!("{encoding} {content} {name:?} {options:?} {memory_bytes}");
         Self(blake3::hash(job.as_bytes()))
     }

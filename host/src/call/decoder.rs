@@ -1,5 +1,6 @@
 //! One instance of the decoders, which sees one image.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use wasmtime::Store;
@@ -16,10 +17,13 @@ pub(super) struct Decoder {
     program: InstancePre<Budget>,
     store: Store<Budget>,
     cache: Option<Arc<ResultCache>>,
+    wants_digest: bool,
+    /// Of the image, once it has come, if that is wanted.
+    pub(super) digest: Option<String>,
 }
 
 /// The WIT's `image`. The generated type would need its own copy of the file.
-#[derive(ComponentType, Lower)]
+#[derive(Clone, Copy, ComponentType, Lower)]
 #[component(variant)]
 pub(super) enum ImageRef<'a> {
     #[component(name = "bytes")]
@@ -34,11 +38,17 @@ impl Decoder {
             program: program.clone(),
             store: budget::store(program.engine(), budget, |budget| budget),
             cache: None,
+            wants_digest: false,
+            digest: None,
         }
     }
 
-    pub(super) fn behind(self, cache: Option<Arc<ResultCache>>) -> Self {
-        Self { cache, ..self }
+    pub(super) fn hashing(self, cache: Option<Arc<ResultCache>>, wants_digest: bool) -> Self {
+        Self {
+            cache,
+            wants_digest,
+            ..self
+        }
     }
 
     pub(super) fn render(
@@ -47,11 +57,16 @@ impl Decoder {
         image: ImageRef,
         options: Option<&Options>,
     ) -> wasmtime::Result<Answer> {
+        let content = LazyCell::new(|| match image {
+            ImageRef::Bytes(bytes) => blake3::hash(bytes),
+            ImageRef::Base64(text) => blake3::hash(text.as_bytes()),
+        });
+        self.digest = self.wants_digest.then(|| content.to_string());
         let Some(cache) = self.cache.clone() else {
             return self.decode(name, image, options);
         };
         let Budget { limit, stop, .. } = self.store.data().clone();
-        let key = Key::new(name, &image, options, limit);
+        let key = Key::new(name, &image, *content, options, limit);
         cache.answer(key, &stop, || self.decode(name, image, options))
     }
 

@@ -7,6 +7,7 @@ mod filesystem;
 mod question;
 mod validate;
 
+use std::any::Any;
 use std::sync::Arc;
 
 use wasmtime::component::{Component, ComponentType, InstancePre, Lift, Linker, WasmList};
@@ -37,13 +38,15 @@ pub(crate) struct Call {
     pub(crate) cache: Option<Arc<ResultCache>>,
     pub(crate) input: Input,
     pub(crate) options: types::Options,
+    pub(crate) wants_digest: bool,
     pub(crate) memory_bytes: u64,
 }
 
 pub(crate) enum Input {
     Path(String, Arc<Roots>),
     /// With a name for the text.
-    Bytes(Option<String>, Vec<u8>),
+    Bytes(Option<String>, Arc<Vec<u8>>),
+    Base64(Arc<str>),
 }
 
 struct FilesState {
@@ -83,27 +86,27 @@ impl Programs {
 }
 
 impl Call {
-    pub(crate) fn run(self, stop: Stop) -> Finished<Answer> {
+    /// The answer, and the image's digest if that is wanted.
+    pub(crate) fn run(self, stop: Stop) -> Finished<(Answer, Option<String>)> {
         let budget = Budget::new(self.memory_bytes, stop);
-        let mut decoder = Decoder::new(&self.programs.images, budget.clone()).behind(self.cache);
-        match self.input {
-            Input::Bytes(name, bytes) => {
-                let answer = decoder.render(
-                    name.as_deref(),
-                    ImageRef::Bytes(&bytes),
-                    Some(&self.options),
-                );
-                Finished {
-                    result: answer.map_err(|error| budget.explain(&error)),
-                    remains: Box::new((decoder, bytes)),
-                }
-            }
+        let mut decoder = Decoder::new(&self.programs.images, budget.clone())
+            .hashing(self.cache, self.wants_digest);
+        let mut render = |name, image| {
+            let answer = decoder.render(name, image, Some(&self.options));
+            answer.map(|answer| (answer, decoder.digest.take()))
+        };
+        let (result, remains): (_, Box<dyn Any>) = match &self.input {
+            Input::Bytes(name, bytes) => (
+                render(name.as_deref(), ImageRef::Bytes(bytes)),
+                Box::new(decoder),
+            ),
+            Input::Base64(text) => (render(None, ImageRef::Base64(text)), Box::new(decoder)),
             Input::Path(path, roots) => {
                 let state = FilesState {
                     budget: budget.clone(),
                     filesystem: Filesystem::new(
                         &self.programs.filesystem,
-                        roots,
+                        roots.clone(),
                         self.memory_bytes,
                     ),
                     decoder: Some(decoder),
@@ -113,12 +116,18 @@ impl Call {
                 let mut store = budget::store(self.programs.files.engine(), state, |state| {
                     &mut state.budget
                 });
-                let answer = view(&self.programs.files, &mut store, &path, &self.options);
-                Finished {
-                    result: answer.map_err(|error| budget.explain(&error)),
-                    remains: Box::new(store),
-                }
+                let answer = view(&self.programs.files, &mut store, path, &self.options);
+                let digest = store
+                    .data_mut()
+                    .spent
+                    .as_mut()
+                    .and_then(|decoder| decoder.digest.take());
+                (answer.map(|answer| (answer, digest)), Box::new(store))
             }
+        };
+        Finished {
+            result: result.map_err(|error| budget.explain(&error)),
+            remains: Box::new((remains, self.input)),
         }
     }
 }

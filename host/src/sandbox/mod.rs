@@ -1,6 +1,7 @@
 //! One agent's view of the world: its directories, its profile and its limits.
 
 mod builder;
+pub(crate) mod job;
 pub(crate) mod remote;
 pub(crate) mod roots;
 
@@ -8,10 +9,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::bindings::types;
-use crate::call::{Call, Input};
 use crate::schedule::Lane;
 use crate::{Engine, Error, Limits, Options, View};
 pub use builder::SandboxBuilder;
+use job::{Job, Origin};
 use remote::RemoteRoots;
 use roots::Roots;
 
@@ -36,14 +37,8 @@ impl Sandbox {
     ///
     /// Every error is about this image alone, and its text is meant for the model.
     pub async fn view(&self, path: &str, options: &Options) -> Result<View, Error> {
-        let input = Input::Path(path.to_owned(), self.roots.clone());
-        let options = types::Options {
-            home: self.roots.home.clone(),
-            working_directory: self.roots.working_directory.clone(),
-            aliases: Some(self.roots.aliases.clone()),
-            ..self.guest_options(options)
-        };
-        self.run(Some(path), input, options).await
+        self.show(Origin::Path(path), self.guest_options(options))
+            .await
     }
 
     /// Shows the image file whose contents are `bytes`. `name` only labels the text.
@@ -57,8 +52,10 @@ impl Sandbox {
         bytes: B,
         options: &Options,
     ) -> impl Future<Output = Result<View, Error>> + Send + use<'a, B> {
-        let input = Input::Bytes(name.map(String::from), bytes.into());
-        self.run(name, input, self.guest_options(options))
+        self.show(
+            Origin::Bytes(name, bytes.into()),
+            self.guest_options(options),
+        )
     }
 
     /// [`Sandbox::view`], blocking this thread.
@@ -91,7 +88,7 @@ impl Sandbox {
         local.chain(remote).map(String::as_str)
     }
 
-    fn guest_options(&self, options: &Options) -> types::Options {
+    pub(crate) fn guest_options(&self, options: &Options) -> types::Options {
         types::Options {
             profile: options
                 .profile
@@ -120,34 +117,13 @@ impl Sandbox {
         }
     }
 
-    async fn run(
-        &self,
-        name: Option<&str>,
-        input: Input,
-        options: types::Options,
-    ) -> Result<View, Error> {
-        let input = match (input, &self.remote) {
-            (Input::Path(path, _), Some(remote)) => {
-                let (name, bytes) = remote.fetch(self, &path, &options).await?;
-                Input::Bytes(Some(name), bytes.into())
-            }
-            (input, _) => input,
-        };
-        let call = Call {
-            programs: self.engine.programs.clone(),
-            cache: self.engine.results.clone(),
-            input,
+    async fn show(&self, origin: Origin<'_>, options: types::Options) -> Result<View, Error> {
+        let job = Job {
+            origin,
             options,
-            memory_bytes: self.limits.memory_bytes,
+            wants_digest: false,
         };
-        let scheduler = &self.engine.scheduler;
-        match scheduler
-            .run(self.lane, self.limits.timeout, |stop| call.run(stop))
-            .await
-        {
-            Ok(answer) => Ok(answer?),
-            Err(cause) => Err(Error::stopped(name, cause)),
-        }
+        Ok(self.run_job(job).await?.view)
     }
 }
 

@@ -69,7 +69,7 @@ fn project() -> Disk {
         disk.png(&format!("root/{name}"), width);
     }
     disk.png("second/b.png", 50);
-    disk.link("root/escape.png", &disk.png("outside/secret.png", 60));
+    disk.link("root/links/escape.png", &disk.png("outside/secret.png", 60));
     disk.link("root/away", "../outside");
     disk.link("root/latest.png", "out/deep/plot.png");
     disk
@@ -120,7 +120,7 @@ fn a_remote_sandbox_answers_as_a_local_one_and_asks_only_inside_its_roots() {
         "../second/b.png",
         "../outside/secret.png",
         &secret,
-        "escape.png",
+        "links/escape.png",
         "away/secret.png",
         "away",
         "away/secert.png",
@@ -153,7 +153,7 @@ fn a_plain_path_costs_one_read_and_help_a_bounded_number_of_listings() {
     sandbox
         .view_blocking("nowhere.png", &Options::default())
         .unwrap_err();
-    assert_eq!(far.take().len(), 2 + 64);
+    assert_eq!(far.take().len(), 64);
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn a_source_that_cannot_list_still_gets_spellings_and_the_root_check() {
     for (path, kind) in [
         ("chrat.png", "not-found"),
         ("out", "is-directory"),
-        ("escape.png", "outside-roots"),
+        ("links/escape.png", "outside-roots"),
         ("../outside/secret.png", "outside-roots"),
     ] {
         assert_eq!(view(path).unwrap_err().kind(), kind, "{path}");

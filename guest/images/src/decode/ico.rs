@@ -13,19 +13,23 @@ pub fn open(file: &[u8]) -> Result<Opened<'_>> {
     let side = |byte: u8| u32::from(byte.wrapping_sub(1)) + 1;
     let data_of = |entry: &[u8; ENTRY_BYTES]| {
         let [.., length, offset] = bytemuck::cast::<_, [u32; 4]>(*entry).map(u32::from_le);
-        file.get(offset as usize..)?.get(..length as usize)
+        let data = file.get(offset as usize..)?;
+        Some((
+            data.get(..length as usize).unwrap_or(data),
+            data.len() >= length as usize,
+        ))
     };
     let entries = file[HEADER_BYTES..]
         .as_chunks::<ENTRY_BYTES>()
         .0
         .iter()
         .take(count);
-    let intact: Vec<_> = entries
+    let present: Vec<_> = entries
         .filter_map(|entry| Some((entry, data_of(entry)?)))
         .collect();
-    let &(entry, data) = intact
+    let &(entry, (data, _)) = present
         .iter()
-        .max_by_key(|(entry, _)| (side(entry[0]) * side(entry[1]), entry[6]))
+        .max_by_key(|(entry, (_, is_whole))| (*is_whole, side(entry[0]) * side(entry[1]), entry[6]))
         .ok_or_else(|| Problem::no_pixels(Format::Ico))?;
 
     let mut opened = if Format::of(data).is_ok_and(|format| format == Format::Png) {
@@ -44,7 +48,11 @@ pub fn open(file: &[u8]) -> Result<Opened<'_>> {
         simple::open(Format::Ico, icon.concat().into())?
     };
     let notes = &mut opened.header.notes;
-    notes.extend((intact.len() > 1).then_some(Note::IconSizes(intact.len())));
-    notes.extend((intact.len() < count).then_some(Note::DamagedTail));
+    notes.extend((present.len() > 1).then_some(Note::IconSizes(present.len())));
+    notes.extend(
+        (present.len() < count
+            || present.len() > 1 && present.iter().any(|(_, (_, is_whole))| !is_whole))
+        .then_some(Note::DamagedTail),
+    );
     Ok(opened)
 }

@@ -77,6 +77,19 @@ impl<'a> Opened<'a> {
             decoder: Box::new(decoder),
         }
     }
+
+    /// For a size at which a library stops, so that the limit on pixels words the refusal.
+    fn oversized(size: Size) -> Self {
+        Self::new(Oversized, Header::plain(size))
+    }
+}
+
+struct Oversized;
+
+impl Decoder for Oversized {
+    fn decode(&self, _: Region, _: Size, _: &mut Vec<Note>) -> Result<Pixels> {
+        Err(Problem::unsupported("an image of this size in this format"))
+    }
 }
 
 pub trait Decoder {
@@ -104,6 +117,16 @@ pub trait Decoder {
 /// Opens `page`, counted from 1.
 pub fn open(format: Format, bytes: &[u8], page: u32) -> Result<Opened<'_>> {
     let index = page.saturating_sub(1);
+    // A download that reserved its space ends in zeros until it is done. These formats never do.
+    let bytes = match format {
+        Format::Png | Format::Jpeg => {
+            &bytes[..bytes
+                .iter()
+                .rposition(|&byte| byte != 0)
+                .map_or(0, |last| last + 1)]
+        }
+        _ => bytes,
+    };
     let opened = match format {
         Format::Png => png::open(bytes, index),
         Format::Jpeg => jpeg::open(bytes, index),

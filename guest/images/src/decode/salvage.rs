@@ -21,17 +21,17 @@ pub struct Frame {
 pub trait Input: BufRead + Seek {}
 impl<T: BufRead + Seek> Input for T {}
 
-/// Runs `decode`, which fills a buffer from a file and says whether it reached the end. If it does
-/// not, salvages what it can with `fillers`. Rows that are lost become [`MISSING`].
+/// Runs `decode`, which fills a buffer from a file, padded or not, and says whether that worked. If
+/// it does not, salvages what it can with `fillers`. Lost rows become [`MISSING`].
 pub fn decode_or_salvage(
     file: &[u8],
     frame: Frame,
     fillers: &[u8],
     notes: &mut Vec<Note>,
-    decode: impl Fn(&mut dyn Input, &mut [u8]) -> bool,
+    mut decode: impl FnMut(&mut dyn Input, bool, &mut [u8]) -> bool,
 ) -> Option<Vec<u8>> {
     let mut pixels = vec![0; frame.bytes];
-    if decode(&mut io::Cursor::new(file), &mut pixels) {
+    if decode(&mut io::Cursor::new(file), false, &mut pixels) {
         return Some(pixels);
     }
     drop(pixels);
@@ -52,7 +52,7 @@ pub fn decode_or_salvage(
             position: 0,
         };
         let mut pixels = vec![filler; frame.bytes];
-        decode(&mut BufReader::new(padded), &mut pixels).then_some(pixels)
+        decode(&mut BufReader::new(padded), true, &mut pixels).then_some(pixels)
     });
     let (mut first, second) = (runs.next()?, runs.next()?);
 

@@ -10,7 +10,7 @@ use shared::types::{Region, Size};
 use super::salvage::{self, Frame, Input};
 use super::{Decoder, Header, Opened};
 use crate::format::Format;
-use crate::geometry::size;
+use crate::geometry::{Area, size};
 use crate::note::Note;
 use crate::pixels::{self, Colour, Model, Pixels, RowFormat, Sample};
 use crate::problem::{Problem, Result};
@@ -23,6 +23,9 @@ struct Simple<'a> {
 }
 
 pub fn open(format: Format, file: Cow<'_, [u8]>) -> Result<Opened<'_>> {
+    if let Some(size) = size_past_the_library(format, &file) {
+        return Ok(Opened::oversized(size));
+    }
     let (header, color) = {
         let mut input = Cursor::new(&*file);
         let mut decoder = library_decoder(format, &mut input).map_err(|error| match error {
@@ -48,6 +51,19 @@ pub fn open(format: Format, file: Cow<'_, [u8]>) -> Result<Opened<'_>> {
         },
         header,
     ))
+}
+
+/// The library calls these sizes invalid.
+fn size_past_the_library(format: Format, file: &[u8]) -> Option<Size> {
+    const MAX_AREA: u64 = 400_000_000;
+    let bytes = |at: usize| file.get(at..)?.first_chunk().copied();
+    let side = |at| Some(i32::from_le_bytes(bytes(at)?).unsigned_abs());
+    let size = match format {
+        Format::Bmp if file[14] >= 40 => size(side(18)?, side(22)?),
+        Format::Qoi => size(u32::from_be_bytes(bytes(4)?), u32::from_be_bytes(bytes(8)?)),
+        _ => return None,
+    };
+    (size.area() > MAX_AREA).then_some(size)
 }
 
 fn library_decoder(
@@ -78,13 +94,19 @@ impl Decoder for Simple<'_> {
             bytes: rows.frame_bytes(source),
             rows: source.height as usize,
         };
-        let mut data =
-            salvage::decode_or_salvage(&self.file, frame, &[0, 1], notes, |input, data| {
-                library_decoder(self.format, input)
-                    .and_then(|decoder| decoder.read_image(data))
-                    .is_ok()
-            })
-            .ok_or_else(|| Problem::no_pixels(self.format))?;
+        let mut data = salvage::decode_or_salvage(
+            &self.file,
+            frame,
+            &[0, 1],
+            notes,
+            |input, is_padded, data| {
+                let result = library_decoder(self.format, input)
+                    .and_then(|decoder| decoder.read_image(data));
+                // QOI has written its pixels by the time that it misses its end marker.
+                result.is_ok() || is_padded && self.format == Format::Qoi
+            },
+        )
+        .ok_or_else(|| Problem::no_pixels(self.format))?;
 
         // Many writers of these two leave the fourth byte at 0 and mean nothing by it.
         if matches!(self.format, Format::Bmp | Format::Tga) && color == ColorType::Rgba8 {

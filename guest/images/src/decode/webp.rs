@@ -131,16 +131,11 @@ fn decode_rgba(data: &[u8], size: Size, notes: &mut Vec<Note>) -> Option<Vec<u8>
         frame,
         &[0, 0x55, 0x33, 0xaa, 0x0f],
         notes,
-        |input, rgba| {
-            let complete = input
-                .seek(std::io::SeekFrom::End(0))
-                .is_ok_and(|end| end >= length.into());
-            let decoder = input
-                .rewind()
+        |input, is_padded, rgba| {
+            let Some(mut decoder) = WebPDecoder::new(input)
                 .ok()
-                .filter(|()| complete)
-                .and_then(|()| WebPDecoder::new(input).ok());
-            let Some(mut decoder) = decoder else {
+                .filter(|_| is_padded || missing == 0)
+            else {
                 return false;
             };
             if has_alpha {

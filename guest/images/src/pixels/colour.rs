@@ -173,6 +173,11 @@ impl ToSrgb {
     }
 }
 
+/// Grey with alpha comes this far as RGB.
+fn is_grey(rgb: &[u8]) -> bool {
+    rgb.as_chunks().0.iter().all(|&[r, g, b]| r == g && g == b)
+}
+
 /// Takes opaque pixels to grey or RGB in sRGB. As in browsers, a profile that was made for
 /// another colour model is ignored.
 pub fn to_srgb(mut bitmap: Bitmap, conversion: Option<&ToSrgb>) -> Bitmap {
@@ -181,7 +186,9 @@ pub fn to_srgb(mut bitmap: Bitmap, conversion: Option<&ToSrgb>) -> Bitmap {
         conversion.map(|conversion| (conversion, conversion.from)),
     ) {
         (Layout::Grey, Some((conversion, from @ (Layout::Grey | Layout::Rgb))))
-        | (Layout::Rgb, Some((conversion, from @ Layout::Grey))) => {
+        | (Layout::Rgb, Some((conversion, from @ Layout::Grey)))
+            if bitmap.layout == Layout::Grey || is_grey(&bitmap.data) =>
+        {
             let ramp: Vec<_> = (0..=u8::MAX)
                 .flat_map(|grey| std::iter::repeat_n(grey, from.channels()))
                 .collect();

@@ -64,7 +64,7 @@ impl Range {
 
     /// Colours keep their hue only if zero stays black.
     fn black(&self) -> f32 {
-        if self.format.model.channels() > 2 || self.low == self.high {
+        if self.format.model.channels() > 2 {
             self.low.min(0.0)
         } else {
             self.low
@@ -87,8 +87,12 @@ impl Range {
         if is_inside && (self.is_blank || self.low >= self.high || !self.is_sliver()) {
             return nominal;
         }
-        let black = self.black();
-        let white = if black == self.high { 0.0 } else { self.high };
+        // One value alone gives no scale, so it is set against zero.
+        let (black, white) = if self.black() == self.high {
+            (self.low.min(0.0), self.high.max(0.0))
+        } else {
+            (self.black(), self.high)
+        };
         notes.push(Note::Levels { black, white });
         Levels { black, white }
     }

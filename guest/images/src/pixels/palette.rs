@@ -4,6 +4,7 @@ use super::Model;
 
 pub struct Palette {
     bits: usize,
+    entries: Vec<[u8; 4]>,
     /// The narrowest that holds every entry: a grey scan costs a third of a colour one.
     model: Model,
     /// For each byte of a row, the samples of the pixels in it, at a fixed spacing.
@@ -37,6 +38,7 @@ impl Palette {
             bits,
             model,
             by_byte: (0..256).map(samples_of).collect(),
+            entries,
         }
     }
 
@@ -59,6 +61,10 @@ impl Palette {
 
     pub fn model(&self) -> Model {
         self.model
+    }
+
+    pub fn entry(&self, index: u8) -> [u8; 4] {
+        self.entries[usize::from(index)]
     }
 
     /// Appends the `width` pixels of `row` to `out`.

@@ -16,25 +16,22 @@ use crate::request::Request;
 
 /// Longer than any screen or camera frame.
 const STRIP_ASPECT: f64 = 2.5;
-/// Slices must enlarge a strip this much to be worth their tokens.
-const STRIP_GAIN: f64 = 1.2;
-/// Longer than a sheet of paper. From here on a web page has the shape of a phone's screen or of a
-/// portrait, and only the size of its text tells them apart.
-const PAGE_ASPECT: f64 = 1.45;
-const PAGE_GAIN: f64 = 1.44;
+/// Slices must enlarge the image this much to be worth their tokens.
+const MIN_GAIN: f64 = 1.2;
 
 pub fn whole_or_sliced(page: &Page, notes: &mut Vec<Note>) -> Result<Shown> {
     let earlier_notes = notes.len();
-    let plan = Plan::new(page)
-        .filter(|_| page.request.budget.pictures > 1 && page.request.sizing.detail != Detail::Low);
+    let Request { budget, sizing, .. } = page.request;
+    let plan = (budget.pictures > 1 && sizing.detail != Detail::Low)
+        .then(|| Plan::new(page))
+        .flatten();
     if let Some(plan) = &plan
         && plan.aspect >= STRIP_ASPECT
-        && plan.gain >= STRIP_GAIN
     {
         return plan.show(notes);
     }
-    let plan =
-        plan.filter(|plan| plan.is_tall && plan.aspect >= PAGE_ASPECT && plan.gain >= PAGE_GAIN);
+    // A short web page has the shape of a portrait, a sheet of paper or a phone's screen, and only
+    // the size of its text tells them apart.
     let mut is_illegible = false;
     let picture = page.picture(notes, |finished| {
         is_illegible = plan.is_some()
@@ -55,8 +52,6 @@ struct Plan<'a> {
     page: &'a Page<'a>,
     is_tall: bool,
     aspect: f64,
-    /// How many times larger the slices show the image than one picture would.
-    gain: f64,
     source_length: u32,
     /// Shown pixels for each source pixel.
     scale: f64,
@@ -76,7 +71,7 @@ impl<'a> Plan<'a> {
             region.width.max(region.height),
         );
         let aspect = f64::from(source_length) / f64::from(source_breadth);
-        (aspect >= PAGE_ASPECT).then_some(())?;
+        (is_tall || aspect >= STRIP_ASPECT).then_some(())?;
 
         // As broad as the profile shows a screen of this breadth, then as long as it admits.
         let unscaled = Sizing {
@@ -113,11 +108,10 @@ impl<'a> Plan<'a> {
         let scale = f64::from(breadth) / f64::from(source_breadth);
         let fitted = profile.fit(region, sizing).content;
         let gain = scale * f64::from(source_length) / f64::from(fitted.width.max(fitted.height));
-        (longest >= 64).then_some(Self {
+        (longest >= 64 && gain >= MIN_GAIN).then_some(Self {
             page,
             is_tall,
             aspect,
-            gain,
             source_length,
             scale,
             breadth,

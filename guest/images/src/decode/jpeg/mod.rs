@@ -9,6 +9,7 @@ mod mpo;
 mod reduced;
 mod scan;
 mod segments;
+mod strict;
 
 use std::borrow::Cow;
 
@@ -24,7 +25,7 @@ use crate::note::Note;
 use crate::pixels::{self, Colour, Model, Pixels, Plane, PlaneModel, Planes, RowFormat, Sample};
 use crate::problem::{Problem, Result};
 use scan::Condition;
-use segments::{END_OF_IMAGE, HUFFMAN_TABLES, START_OF_SCAN, Segment, segments};
+use segments::{END_OF_IMAGE, START_OF_SCAN, Segment, segments};
 
 /// Each scan visits every block, however few bytes it has. Encoders write about ten.
 const MAX_SCANS: usize = 256;
@@ -219,27 +220,9 @@ impl Decoder for Jpeg<'_> {
     }
 
     fn is_sound(&self) -> bool {
-        let samplings: Vec<_> = (self.metadata.frame.components.iter())
-            .map(|info| (info.horizontal_sampling, info.vertical_sampling))
-            .collect();
-        let is_known = |segment: &Segment| {
-            segment.is_metadata()
-                || matches!(
-                    segment.marker,
-                    0xc0..=0xc2 | HUFFMAN_TABLES | START_OF_SCAN | END_OF_IMAGE | 0xdb | 0xdd
-                )
-        };
-        let scans = self
-            .segments
-            .iter()
-            .filter(|segment| segment.marker == START_OF_SCAN);
         self.is_ordinary()
             && matches!(self.model, PlaneModel::Grey | PlaneModel::Ycc)
-            && matches!(samplings[..], [(1 | 2, 1 | 2)] | [(1 | 2, 1 | 2), (1, 1), (1, 1)] | [(1, 2), (1, 2), (1, 2)])
-            && self.has(HUFFMAN_TABLES)
-            && self.has(END_OF_IMAGE)
-            && self.segments.iter().all(is_known)
-            && scans.count() == self.metadata.scans.len()
+            && strict::is_read_everywhere(&self.segments, &self.metadata)
             // Every block is read, however few are kept.
             && self.planes(whole(size(1, 1)), size(1, 1)).is_some_and(|(_, condition)| condition == Condition::Tidy)
     }

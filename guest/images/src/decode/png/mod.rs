@@ -31,16 +31,13 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
         Err(_) if file.get(12..16) == Some(b"CgBI") => {
             return Err(Problem::unsupported("Apple's CgBI variant of PNG"));
         }
-        // The library will not open a frame that it could not hold, which is not ours to judge yet.
+        // The library will not open a frame that it could not hold.
         Err(DecodingError::LimitsExceeded) => {
             let mut decoder = png::Decoder::new(Cursor::new(file));
             let info = decoder
                 .read_header_info()
                 .map_err(|_| Problem::bad_header(Format::Png))?;
-            return Ok(Opened::new(
-                Oversized,
-                Header::plain(size(info.width, info.height)),
-            ));
+            return Ok(Opened::oversized(size(info.width, info.height)));
         }
         Err(_) => return Err(Problem::bad_header(Format::Png)),
     };
@@ -87,16 +84,6 @@ fn reader(file: &[u8], transformations: Transformations) -> Result<Reader<'_>, D
     decoder.set_ignore_text_chunk(true);
     decoder.set_transformations(transformations);
     decoder.read_info()
-}
-
-struct Oversized;
-
-impl Decoder for Oversized {
-    fn decode(&self, _: Region, _: Size, _: &mut Vec<Note>) -> Result<Pixels> {
-        Err(Problem::unsupported(
-            "a PNG of over 4 GiB of samples, or 64 MiB in one row,",
-        ))
-    }
 }
 
 struct Still<'a> {

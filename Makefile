@@ -29,3 +29,4 @@ lint: setup
 	RUSTDOCFLAGS="-D warnings" cargo doc $(HOST) --no-deps
 
 include tests/peers/peers.mk
+include tests/legibility/legibility.mk

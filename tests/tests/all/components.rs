@@ -88,7 +88,7 @@ fn no_path_of_the_build_machine_is_in_a_component() {
     }
 }
 
-fn render(
+pub(crate) fn render(
     name: Option<&str>,
     image: &Image,
     options: Option<&Options>,

@@ -9,3 +9,4 @@ mod paths;
 mod remote;
 mod result_cache;
 mod support;
+mod views;

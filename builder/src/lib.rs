@@ -18,6 +18,8 @@ struct Recipe {
     name: &'static str,
     package: &'static str,
     features: &'static [&'static str],
+    /// A profile of `guest/Cargo.toml`.
+    profile: &'static str,
 }
 
 const RECIPES: &[Recipe] = &[
@@ -25,11 +27,19 @@ const RECIPES: &[Recipe] = &[
         name: "files",
         package: "files",
         features: &[],
+        profile: "release",
     },
     Recipe {
         name: "images",
         package: "images",
         features: &[],
+        profile: "release",
+    },
+    Recipe {
+        name: "images-full",
+        package: "images",
+        features: &["full"],
+        profile: "full",
     },
 ];
 
@@ -100,7 +110,8 @@ fn compile(toolchain: &Toolchain, recipe: &Recipe) -> Result<Vec<u8>> {
     let status = toolchain
         .cargo()
         .current_dir(checkout().join("guest"))
-        .args(["build", "--locked", "--release", "--target", TARGET])
+        .args(["build", "--locked", "--target", TARGET])
+        .args(["--profile", recipe.profile])
         .args(["--package", recipe.package])
         .args(["--features", &recipe.features.join(",")])
         .arg("--target-dir")
@@ -112,7 +123,7 @@ fn compile(toolchain: &Toolchain, recipe: &Recipe) -> Result<Vec<u8>> {
 
     let module = target_dir
         .join(TARGET)
-        .join("release")
+        .join(recipe.profile)
         .join(format!("{}.wasm", recipe.package));
     fs::read(&module).with_context(|| format!("cannot read {}", module.display()))
 }

@@ -27,3 +27,6 @@ pub static FILES: Part = embed!("files");
 
 /// Exports `images`. Imports no function.
 pub static IMAGES: Part = embed!("images");
+
+/// [`IMAGES`] with the heavy decoders, for the files that it answers with `needs-full-decoders`.
+pub static IMAGES_FULL: Part = embed!("images-full");

@@ -45,6 +45,7 @@ impl Error {
                 Fault::Empty => "empty",
                 Fault::NotAnImage(_) => "not-an-image",
                 Fault::UnsupportedFormat(_) => "unsupported-format",
+                Fault::NeedsFullDecoders(_) => "needs-full-decoders",
                 Fault::Corrupt => "corrupt",
                 Fault::TooManyBytes(_) => "too-many-bytes",
                 Fault::TooManyPixels(_) => "too-many-pixels",

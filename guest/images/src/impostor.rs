@@ -9,18 +9,13 @@ const HEAD_BYTES: usize = 4096;
 
 /// Image formats that `infer` does not know.
 const SIGNATURES: &[(&[u8], &str)] = &[
-    (b"\x76\x2f\x31\x01", "EXR"),
-    (b"#?RADIANCE", "Radiance HDR"),
-    (b"#?RGBE", "Radiance HDR"),
     (b"DDS \x7c", "DDS"),
     (b"icns", "ICNS"),
     (b"gimp xcf", "XCF"),
     (b"\xff\x4f\xff\x51", "JPEG 2000"),
     (b"\xc5\xd0\xd3\xc6", "EPS"),
     (b"%!PS", "PostScript"),
-    (b"%PDF-", "PDF"),
     (b"\xd7\xcd\xc6\x9a", "WMF"),
-    (b"FUJIFILMCCD-RAW", "RAF"),
     (b"SIMPLE  =", "FITS"),
     (b"\xabKTX", "KTX"),
     (b"/* XPM */", "XPM"),
@@ -41,8 +36,6 @@ pub fn identify(bytes: &[u8]) -> Problem {
     let name = kind.extension().to_uppercase();
     match kind.matcher_type() {
         MatcherType::Image => Problem::unsupported(match name.as_str() {
-            "HEIF" => "HEIC",
-            "JXL" => "JPEG XL",
             "JP2" => "JPEG 2000",
             other => other,
         }),
@@ -73,11 +66,8 @@ fn identify_text(text: &str) -> Problem {
             "a Git LFS pointer",
             "Run `git lfs pull` to fetch the image itself.",
         )
-    } else if has_tag(&["<!doctype html", "<html", "<head", "<body"]) && !lower.starts_with("<svg")
-    {
+    } else if has_tag(&["<!doctype html", "<html", "<head", "<body"]) {
         ("an HTML page", FAILED_DOWNLOAD)
-    } else if has_tag(&["<svg"]) {
-        return Problem::unsupported("SVG");
     } else if is_markup {
         ("an XML or HTML document", FAILED_DOWNLOAD)
     } else if lower.starts_with(['{', '[']) {

@@ -58,6 +58,17 @@ impl Problem {
         )
     }
 
+    #[cfg(not(feature = "full"))]
+    pub fn needs_full_decoders(format: impl Display) -> Self {
+        Self::new(
+            Fault::NeedsFullDecoders(format.to_string()),
+            format!(
+                "{format} is not supported by this lite build of the tool. \
+                 Convert it to PNG or JPEG and view that."
+            ),
+        )
+    }
+
     /// `cause` is our own wording: a decoder's message may quote the file.
     pub fn corrupt(format: impl Display, cause: &str) -> Self {
         Self::new(

@@ -33,6 +33,7 @@ pub(crate) struct Programs {
     filesystem: filesystem::Settings,
 }
 
+#[derive(Clone)]
 pub(crate) struct Call {
     pub(crate) programs: Arc<Programs>,
     pub(crate) cache: Option<Arc<ResultCache>>,
@@ -42,6 +43,7 @@ pub(crate) struct Call {
     pub(crate) memory_bytes: u64,
 }
 
+#[derive(Clone)]
 pub(crate) enum Input {
     Path(String, Arc<Roots>),
     /// With a name for the text.

@@ -1,6 +1,7 @@
 //! The compiled components and the threads that run them.
 
 mod compile_cache;
+mod on_demand;
 mod runtime;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use crate::call::cache::{CacheStats, ResultCache};
 use crate::schedule::{self, Scheduler};
 use crate::{SandboxBuilder, SetupError, components};
 use compile_cache::CompileCache;
+use on_demand::OnDemand;
 
 /// Each running call may take its whole memory cap, so many cores alone do not raise this further.
 const MAX_DEFAULT_CONCURRENCY: usize = 8;
@@ -24,6 +26,8 @@ const DEFAULT_RESULT_CACHE_BYTES: u64 = 256 << 20;
 #[derive(Clone)]
 pub struct Engine {
     pub(crate) programs: Arc<Programs>,
+    /// The same with `images-full` as the decoders.
+    pub(crate) full_programs: Arc<OnDemand<Arc<Programs>>>,
     pub(crate) scheduler: Arc<Scheduler>,
     pub(crate) results: Option<Arc<ResultCache>>,
 }
@@ -129,11 +133,16 @@ impl EngineBuilder {
         let files = cache.load(&runtime, &components::FILES)?;
         let images = cache.load(&runtime, &components::IMAGES)?;
         let programs = Arc::new(Programs::link(&files, &images)?);
+        let full_programs = Arc::new(OnDemand::new(move || {
+            let images = cache.load(files.engine(), &components::IMAGES_FULL)?;
+            Ok(Arc::new(Programs::link(&files, &images)?))
+        }));
         let scheduler = Arc::new(Scheduler::new(self.concurrency, move || {
             runtime.increment_epoch();
         })?);
         Ok(Engine {
             programs,
+            full_programs,
             scheduler,
             results: (self.result_cache_bytes > 0)
                 .then(|| Arc::new(ResultCache::new(self.result_cache_bytes))),

@@ -5,7 +5,7 @@ use tracing::field::Empty;
 use super::Sandbox;
 use crate::bindings::types;
 use crate::call::{Call, Input};
-use crate::{Error, View};
+use crate::{Error, Fault, View};
 
 /// Where an image is.
 pub(crate) enum Origin<'a> {
@@ -91,7 +91,11 @@ impl Sandbox {
             let scheduler = &self.engine.scheduler;
             scheduler.run(self.lane, self.limits.timeout, |stop| call.run(stop))
         };
-        let (answer, digest) = attempt(call).await.map_err(stopped)?;
+        let (mut answer, mut digest) = attempt(call.clone()).await.map_err(stopped)?;
+        if matches!(&answer, Err(error) if matches!(error.kind, Fault::NeedsFullDecoders(_))) {
+            let programs = self.engine.full_programs.get().await.map_err(stopped)?;
+            (answer, digest) = attempt(Call { programs, ..call }).await.map_err(stopped)?;
+        }
         Ok(Viewed {
             view: answer?,
             digest,

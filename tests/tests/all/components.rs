@@ -80,7 +80,11 @@ fn files_imports_only_the_decoders_and_functions_that_read() {
 fn no_path_of_the_build_machine_is_in_a_component() {
     let checkout = env!("CARGO_MANIFEST_DIR").trim_end_matches("tests");
     let guests = format!("{checkout}guest/");
-    for part in [&components::FILES, &components::IMAGES] {
+    for part in [
+        &components::FILES,
+        &components::IMAGES,
+        &components::IMAGES_FULL,
+    ] {
         let text = String::from_utf8_lossy(part.wasm);
         for path in [guests.as_str(), "/.cargo/", "/registry/src/"] {
             assert!(!text.contains(path), "{} holds {path}", part.name);

@@ -3,23 +3,51 @@
 use crate::geometry::Orientation;
 
 const ORIENTATION: u16 = 0x0112;
+const SUB_DIRECTORIES: u16 = 0x014a;
 const GPS_DIRECTORY: u16 = 0x8825;
 const ENTRY_BYTES: usize = 12;
 
-/// The first directory of an EXIF or MPF block.
+/// A directory of a TIFF file, or of an EXIF or MPF block.
+#[derive(Clone, Copy)]
 pub struct Directory<'a> {
     block: &'a [u8],
     big_endian: bool,
+    start: usize,
 }
 
 impl<'a> Directory<'a> {
-    /// Some PNG and WebP writers keep the prefix that only JPEG calls for.
+    /// The first directory. Some PNG and WebP writers keep the prefix that only JPEG calls for.
     pub fn new(block: &'a [u8]) -> Self {
         let block = block.strip_prefix(b"Exif\0\0").unwrap_or(block);
-        Self {
+        let header = Self {
             block,
             big_endian: block.starts_with(b"MM"),
-        }
+            start: 0,
+        };
+        header.at(header.number(4, 4).unwrap_or(0))
+    }
+
+    fn at(self, start: u32) -> Self {
+        let start = self.block.len().min(start as usize);
+        Self { start, ..self }
+    }
+
+    /// This directory and those just below it.
+    pub fn family(self) -> Vec<Self> {
+        const MAX_CHILDREN: usize = 16;
+        let children = self.numbers(SUB_DIRECTORIES).take(MAX_CHILDREN);
+        std::iter::once(self)
+            .chain(children.map(|start| self.at(start)))
+            .collect()
+    }
+
+    /// The values of a tag whose numbers are 32 bits wide.
+    fn numbers(self, tag: u16) -> impl Iterator<Item = u32> {
+        let (count, value) = self.entry(tag).unwrap_or_default();
+        (0..count).map_while(move |index| match count {
+            1 => Some(value),
+            _ => self.number(value.checked_add(index * 4)? as usize, 4),
+        })
     }
 
     /// The unsigned number of `width` bytes at `offset`.
@@ -36,7 +64,7 @@ impl<'a> Directory<'a> {
     /// A tag's count, and its value or the offset of its values.
     pub fn entry(&self, tag: u16) -> Option<(u32, u32)> {
         const SHORT: u32 = 3;
-        let start = self.number(4, 4)? as usize;
+        let start = self.start;
         let entry = (0..self.number(start, 2)? as usize)
             .map(|index| start + 2 + index * ENTRY_BYTES)
             .find(|&entry| self.number(entry, 2) == Some(tag.into()))?;

@@ -3,6 +3,8 @@
 mod animation;
 mod canvas;
 mod exif;
+#[cfg(feature = "full")]
+mod full;
 mod gif;
 mod ico;
 mod jpeg;
@@ -13,6 +15,7 @@ mod tiff;
 mod webp;
 
 pub use animation::Player;
+pub use exif::Directory;
 use shared::types::{Region, Size};
 
 use crate::encode::Encoded;
@@ -135,6 +138,10 @@ pub fn open(format: Format, bytes: &[u8], page: u32) -> Result<Opened<'_>> {
         Format::Tiff => tiff::open(bytes, index),
         Format::Ico => ico::open(bytes),
         Format::Bmp | Format::Tga | Format::Pnm | Format::Qoi => simple::open(format, bytes.into()),
+        #[cfg(feature = "full")]
+        _ => full::open(format, bytes, index),
+        #[cfg(not(feature = "full"))]
+        _ => Err(Problem::needs_full_decoders(format)),
     }?;
     let header = &opened.header;
     if header.size.area() == 0 {

@@ -16,8 +16,11 @@ pub struct Reference(Worker);
 pub struct Candidate<'a> {
     /// The encoded image as base64.
     pub data: &'a str,
-    /// The part that is not padding, if there may be any.
-    pub content: Option<(u32, u32)>,
+    /// The part of the source that it shows, as left, top, right and bottom, and the size at which
+    /// it does. By default the whole source fills the picture.
+    pub place: Option<([u32; 4], [u32; 2])>,
+    /// Whether its maker says that the deep samples' own range was mapped onto black to white.
+    pub is_stretched: bool,
     /// Whether its maker applies the file's orientation.
     pub is_upright: bool,
 }
@@ -31,6 +34,8 @@ pub struct Verdict {
     pub height: u32,
     /// Pages or frames in the file.
     pub pages: u32,
+    /// Whether the source is CMYK.
+    pub has_inks: bool,
     /// One for each candidate.
     pub scores: Vec<Score>,
 }

@@ -3,9 +3,11 @@
 mod cli;
 mod compile_cache;
 mod components;
+mod corpus;
 mod disk;
 mod host;
 mod paths;
+mod pictures;
 mod remote;
 mod result_cache;
 mod support;

@@ -48,9 +48,15 @@ impl Contender {
             .root(root)
             .profile(profile.to_string())
             .build()?;
+        // The peers neither slice a tall page nor make a contact sheet of an animation.
+        let options = Options {
+            page: Some(1),
+            max_pictures: Some(1),
+            ..Options::default()
+        };
         Ok(Self::in_process("ours", move |job| {
             let path = job.path.to_str().context("the path is not UTF-8")?;
-            let mut view = sandbox.view_blocking(path, &Options::default())?;
+            let mut view = sandbox.view_blocking(path, &options)?;
             Ok(view.pictures.pop().context("there is no picture")?.data)
         }))
     }

@@ -140,7 +140,8 @@ fn psnrs(
         .zip(runs)
         .map(|(contender, run)| Candidate {
             data: &run.data,
-            content: None,
+            place: None,
+            is_stretched: false,
             is_upright: contender.applies_orientation,
         });
     let verdict = reference.judge(path, 1, &candidates.collect::<Vec<_>>())?;

@@ -24,6 +24,12 @@ struct Recipe {
 
 const RECIPES: &[Recipe] = &[
     Recipe {
+        name: "conversation",
+        package: "conversation",
+        features: &[],
+        profile: "release",
+    },
+    Recipe {
         name: "files",
         package: "files",
         features: &[],

@@ -15,6 +15,15 @@ mod decoders {
     });
 }
 
+mod conversations {
+    wasmtime::component::bindgen!({
+        path: "../wit",
+        world: "conversations",
+        additional_derives: [PartialEq, Eq],
+        with: { "view-image:tool/types": super::types },
+    });
+}
+
 mod files {
     // The `files` world without WASI, which `wasmtime-wasi` has bindings for.
     wasmtime::component::bindgen!({
@@ -33,6 +42,8 @@ mod files {
     });
 }
 
+pub use conversations::exports::view_image::tool::conversation;
+pub use conversations::{Conversations, ConversationsPre};
 pub use decoders::exports::view_image::tool::images::Image;
 pub use decoders::view_image::tool::types;
 pub use decoders::{Decoders, DecodersPre};

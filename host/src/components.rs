@@ -22,6 +22,9 @@ macro_rules! embed {
     };
 }
 
+/// Exports `conversation`. Imports no function.
+pub static CONVERSATION: Part = embed!("conversation");
+
 /// Exports `view-image` and `remote`. Imports `images` and the reading side of `wasi:filesystem`.
 pub static FILES: Part = embed!("files");
 

@@ -6,9 +6,14 @@ pub mod components;
 mod engine;
 mod error;
 mod options;
+mod points;
 mod sandbox;
 mod schedule;
+mod tool;
 
+pub use bindings::conversation::{
+    Action, CallState, Change, Dialect, Fitted, Report, Retention, ToolCall,
+};
 pub use bindings::remote::{Entry, EntryKind};
 pub use bindings::types::{Detail, Excess, Fault, Picture, Region, Size, Source, View};
 pub use call::cache::CacheStats;
@@ -17,6 +22,9 @@ pub use error::{Cause, Error, SetupError};
 pub use options::{Limits, Options};
 pub use sandbox::remote::{Remote, RemoteError};
 pub use sandbox::{Sandbox, SandboxBuilder};
+pub use tool::{
+    Answer, ConversationError, Part, PrepareOptions, Prepared, Reply, Tool, ToolSettings,
+};
 
 /// The reference for embedding, here so that its examples are tested.
 #[cfg(doctest)]

@@ -25,8 +25,8 @@ const DIALECTS: [&str; 6] = [
     "ollama",
 ];
 const FIELDS: &str = "version, name, extends, vision, formats, max_bytes, min_side, max_side, \
-    max_aspect, max_images, max_request_bytes, nests_in, assistant_turn_before_images, patch, \
-    sizing, low, high, original, tokens";
+    max_aspect, max_images, max_request_bytes, nests_in, assistant_turn_before_images, \
+    binds_reasoning, patch, sizing, low, high, original, tokens";
 
 /// Why the text of a profile was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,6 +115,7 @@ fn set(profile: &mut Profile, key: &str, json: &RawValue) -> Result<(), String> 
         "max_request_bytes" => profile.max_request_bytes = number(json, FEWEST_BYTES..=u64::MAX)?,
         "nests_in" => profile.nests_in = choices(json, &DIALECTS)?,
         "assistant_turn_before_images" => profile.assistant_turn_before_images = value(json)?,
+        "binds_reasoning" => profile.binds_reasoning = value(json)?,
         "patch" => profile.patch = number(json, 1..=1024)?,
         "sizing" => profile.sizing = value(json)?,
         "low" => profile.low = value(json)?,

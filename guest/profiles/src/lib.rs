@@ -30,6 +30,8 @@ pub struct Profile {
     pub max_request_bytes: u64,
     /// Whether a user message may not follow a tool result directly.
     pub assistant_turn_before_images: bool,
+    /// Whether the model's reasoning is signed together with all that precedes it.
+    pub binds_reasoning: bool,
     nests_in: Vec<String>,
     formats: Vec<String>,
     min_side: u32,
@@ -52,6 +54,12 @@ struct Level {
     max_patches: Option<u32>,
 }
 
+/// Whether `spec` is the text of a profile, and not a name or a model id.
+pub fn is_json(spec: &str) -> bool {
+    let spec = spec.trim_start_matches('\u{feff}').trim_start();
+    spec.starts_with(['{', '['])
+}
+
 impl Profile {
     /// The profile for a name, a model id as any platform spells it, or the text of a JSON
     /// profile. No `spec`, or an unknown id, gives `portable`.
@@ -62,7 +70,7 @@ impl Profile {
     pub fn resolve(spec: Option<&str>) -> Result<Self, ProfileError> {
         let spec = spec.unwrap_or_default();
         let spec = spec.trim_start_matches('\u{feff}').trim();
-        if spec.starts_with(['{', '[']) {
+        if is_json(spec) {
             return format::parse(spec);
         }
         Ok(table::find(spec).unwrap_or_else(table::portable))

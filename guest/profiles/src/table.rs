@@ -36,6 +36,11 @@ pub(crate) fn find(spec: &str) -> Option<Profile> {
     if TABLE.contains_key(spec.as_str()) {
         return Some(load(&spec, portable));
     }
+    if let Some(name) = spec.strip_prefix("bedrock/")
+        && TABLE.contains_key(name)
+    {
+        return find(name).map(Profile::on_bedrock);
+    }
     let model = models::profile_name(&spec).map(|name| load(name, portable));
     if models::is_bedrock_id(&spec) {
         return Some(model.map_or_else(bedrock, Profile::on_bedrock));

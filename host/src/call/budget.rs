@@ -13,7 +13,7 @@ const MAX_TABLE_ELEMENTS: usize = 100_000;
 
 /// Shared by all the stores of a call, so that the cap is on their sum.
 #[derive(Clone)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     pub(super) limit: u64,
     used: Arc<AtomicU64>,
     pub(super) stop: Stop,

@@ -2,6 +2,7 @@
 
 mod budget;
 pub(crate) mod cache;
+pub(crate) mod conversation;
 mod decoder;
 mod filesystem;
 mod question;

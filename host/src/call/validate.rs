@@ -47,6 +47,15 @@ fn text(text: &str) -> wasmtime::Result<()> {
 
 fn picture(picture: &Picture, view: &View) -> wasmtime::Result<()> {
     let data = picture.data.as_bytes();
+    if view.unchanged {
+        let is_known =
+            ["image/png", "image/jpeg", "image/webp", "image/gif"].contains(&&*picture.mime);
+        ensure!(
+            is_known && data.is_empty() && view.pictures.len() == 1,
+            "an unchanged image has a false media type, or data"
+        );
+        return Ok(());
+    }
     ensure!(
         base64_simd::STANDARD.check(data).is_ok(),
         "a picture is not base64"
@@ -139,7 +148,8 @@ mod tests {
     #[test]
     fn each_kind_of_lie_is_caught() {
         type Lie = fn(&mut View);
-        let lies: [(Lie, &str); 9] = [
+        let lies: [(Lie, &str); 10] = [
+            (|view| view.unchanged = true, "unchanged"),
             (|view| view.text.push('\u{1b}'), "control character"),
             (|view| view.text = "a".repeat(2 << 20), "too long"),
             (|view| view.source.format.push('\n'), "short word"),

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use crate::call::Programs;
 use crate::call::cache::{CacheStats, ResultCache};
+use crate::call::conversation::Conversation;
 use crate::schedule::{self, Scheduler};
 use crate::{SandboxBuilder, SetupError, components};
 use compile_cache::CompileCache;
@@ -29,6 +30,7 @@ pub struct Engine {
     /// The same with `images-full` as the decoders.
     pub(crate) full_programs: Arc<OnDemand<Arc<Programs>>>,
     pub(crate) scheduler: Arc<Scheduler>,
+    pub(crate) conversation: Arc<OnDemand<Conversation>>,
     pub(crate) results: Option<Arc<ResultCache>>,
 }
 
@@ -129,7 +131,11 @@ impl EngineBuilder {
 
     fn start(self) -> wasmtime::Result<Engine> {
         let runtime = runtime::new(schedule::max_threads(self.concurrency))?;
-        let cache = CompileCache::open(self.cache_dir.as_deref());
+        let cache = Arc::new(CompileCache::open(self.cache_dir.as_deref()));
+        let conversation = Arc::new(OnDemand::new({
+            let (cache, runtime) = (cache.clone(), runtime.clone());
+            move || Conversation::link(&cache.load(&runtime, &components::CONVERSATION)?)
+        }));
         let files = cache.load(&runtime, &components::FILES)?;
         let images = cache.load(&runtime, &components::IMAGES)?;
         let programs = Arc::new(Programs::link(&files, &images)?);
@@ -144,6 +150,7 @@ impl EngineBuilder {
             programs,
             full_programs,
             scheduler,
+            conversation,
             results: (self.result_cache_bytes > 0)
                 .then(|| Arc::new(ResultCache::new(self.result_cache_bytes))),
         })

@@ -1,6 +1,7 @@
 //! One agent's view of the world: its directories, its profile and its limits.
 
 mod builder;
+mod conversation;
 pub(crate) mod job;
 pub(crate) mod remote;
 pub(crate) mod roots;

@@ -21,11 +21,11 @@ fn a_model_is_recognised_however_its_platform_spells_it() {
         ),
         (
             "claude-4.7",
-            "claude-opus-4-7 anthropic/claude-opus-4.7 Claude-Fable-5-2 claude-opus-5",
+            "claude-opus-4-7 anthropic/claude-opus-4.7 claude-opus-4-8[1m] claude-opus-5",
         ),
         (
-            "claude-4.7",
-            "global.anthropic.claude-sonnet-5-5-v1:0 claude-opus-4-8[1m] claude-5-3",
+            "claude-5.1",
+            "global.anthropic.claude-sonnet-5-5-v1:0 Claude-Fable-5-2 claude-5-3",
         ),
         ("gpt-6-astra", "gpt-6-astra openai/gpt-6-astra-2026-10-01"),
         (

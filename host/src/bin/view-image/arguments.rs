@@ -19,13 +19,18 @@ pub(crate) struct SandboxArguments {
 
 impl SandboxArguments {
     pub(crate) fn open(mut self) -> Result<Sandbox, Failure> {
+        if self.roots.is_empty() {
+            self.roots.push(".".into());
+        }
+        self.open_given()
+    }
+
+    /// With no root, the sandbox reads no file.
+    pub(crate) fn open_given(self) -> Result<Sandbox, Failure> {
         let engine = Engine::builder()
             .result_cache_bytes(0)
             .build()
             .map_err(|error| Failure::Other(error.to_string()))?;
-        if self.roots.is_empty() {
-            self.roots.push(".".into());
-        }
         let mut builder = engine.sandbox().working_directory(".");
         for root in self.roots {
             builder = builder.root(root);

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod output;
+mod prepare;
 mod save;
 mod view;
 
@@ -21,6 +22,8 @@ struct Cli {
 enum Command {
     /// Turn image files into pictures that a model accepts
     View(view::Arguments),
+    /// Make the request body on stdin one that its provider accepts
+    Prepare(prepare::Arguments),
 }
 
 /// Why a command could not do its work at all.
@@ -32,6 +35,7 @@ enum Failure {
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::View(arguments) => view::run(arguments),
+        Command::Prepare(arguments) => prepare::run(arguments),
     };
     let (code, message) = match outcome {
         Ok(code) => return code,

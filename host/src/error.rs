@@ -73,6 +73,14 @@ impl Error {
         }
     }
 
+    /// Adds `hint` to the refusal of a path outside the roots.
+    pub(crate) fn with_access_hint(mut self, hint: Option<&str>) -> Self {
+        if let (Some(Fault::OutsideRoots(_)), Some(hint)) = (self.fault(), hint) {
+            self.message = format!("{} {hint}", self.message);
+        }
+        self
+    }
+
     /// The error for a call about `name` that the host stopped.
     pub(crate) fn stopped(name: Option<&str>, cause: Cause) -> Self {
         const MAX_NAME_BYTES: usize = 1024;

@@ -1,5 +1,6 @@
 #![doc = include_str!("../../README.md")]
 
+mod agent;
 pub mod bindings;
 mod call;
 pub mod components;
@@ -10,7 +11,9 @@ mod points;
 mod sandbox;
 mod schedule;
 mod tool;
+mod usage;
 
+pub use agent::{AgentSetup, BindError, Bound, ToolProvider, Warning};
 pub use bindings::conversation::{
     Action, CallState, Change, Dialect, Fitted, Report, Retention, ToolCall,
 };
@@ -25,6 +28,7 @@ pub use sandbox::{Sandbox, SandboxBuilder};
 pub use tool::{
     Answer, ConversationError, Part, PrepareOptions, Prepared, Reply, Tool, ToolSettings,
 };
+pub use usage::Usage;
 
 /// The reference for embedding, here so that its examples are tested.
 #[cfg(doctest)]

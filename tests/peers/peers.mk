@@ -1,11 +1,11 @@
-# The benchmark's peers and the corpus test's reference decoder, installed under target/.
+# The benchmark's peers, the corpus test's reference decoder and the providers' SDKs, installed under target/.
 
 PEERS := target/peers
 PEERS_PYTHON := $(PEERS)/venv/installed
 # Node looks for packages beside a script, so the scripts are copied to the packages.
 PEERS_NODE := $(PEERS)/node_modules/installed $(addprefix $(PEERS)/,node-peer.js biome.json tsconfig.json)
 
-.PHONY: bench lint-peers
+.PHONY: bench conformance lint-peers
 
 test: $(if $(VIEW_IMAGE_CORPUS),$(PEERS_PYTHON))
 
@@ -15,6 +15,9 @@ lint: lint-peers
 bench: setup $(PEERS_PYTHON) $(PEERS_NODE)
 	cargo build $(HOST) --bin bench
 	target/release/bench $(ARGS)
+
+conformance: build $(PEERS_PYTHON)
+	cargo test $(HOST) --test all conformance:: -- --ignored
 
 lint-peers: $(PEERS_PYTHON) $(PEERS_NODE)
 	$(PEERS)/venv/bin/ruff format --no-cache --check tests/peers

@@ -3,6 +3,7 @@
 pub mod accepted;
 pub mod corpus;
 pub mod fixtures;
+pub mod provider;
 pub mod reference;
 pub mod worker;
 

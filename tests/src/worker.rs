@@ -32,7 +32,7 @@ impl Worker {
     fn start(command: &mut Command) -> Result<Self> {
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut child = spawned.with_context(|| {
-            format!("cannot run {command:?}; `make test` and `make bench` install what they need")
+            format!("cannot run {command:?}; the `make` targets install what they need")
         })?;
         let replies = BufReader::new(child.stdout.take().expect("stdout is piped"));
         Ok(Self { child, replies })

@@ -20,6 +20,7 @@ pub struct SandboxBuilder {
     home: Option<PathBuf>,
     working_directory: Option<PathBuf>,
     profile: Option<String>,
+    access_hint: Option<String>,
     limits: Limits,
 }
 
@@ -32,6 +33,7 @@ impl SandboxBuilder {
             home: None,
             working_directory: None,
             profile: None,
+            access_hint: None,
             limits: Limits::default(),
         }
     }
@@ -91,6 +93,13 @@ impl SandboxBuilder {
         self
     }
 
+    /// A sentence that ends each refusal of a path outside the roots, to tell the model how its user
+    /// can grant more.
+    pub fn access_hint(mut self, sentence: impl Into<String>) -> Self {
+        self.access_hint = Some(sentence.into());
+        self
+    }
+
     /// Bounds on each call.
     pub fn limits(mut self, limits: Limits) -> Self {
         self.limits = limits;
@@ -128,6 +137,7 @@ impl SandboxBuilder {
             roots: Arc::new(roots),
             remote,
             profile: self.profile.map(Arc::from),
+            access_hint: self.access_hint.map(Arc::from),
             limits: self.limits,
             lane: Lane::new(),
         })

@@ -57,7 +57,7 @@ impl Sandbox {
             }
             Err(error) => span.record("error", error.kind()),
         };
-        result
+        result.map_err(|error| error.with_access_hint(self.access_hint.as_deref()))
     }
 
     async fn run(&self, name: Option<&str>, job: Job<'_>) -> Result<Viewed, Error> {

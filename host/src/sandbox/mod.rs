@@ -27,6 +27,7 @@ pub struct Sandbox {
     roots: Arc<Roots>,
     remote: Option<Arc<RemoteRoots>>,
     profile: Option<Arc<str>>,
+    access_hint: Option<Arc<str>>,
     limits: Limits,
     lane: Lane,
 }
@@ -87,6 +88,11 @@ impl Sandbox {
         let local = self.roots.all.iter().map(|root| &root.name);
         let remote = self.remote.iter().flat_map(|remote| &remote.names);
         local.chain(remote).map(String::as_str)
+    }
+
+    /// Whether `other` is this sandbox or a clone of it.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.roots, &other.roots)
     }
 
     pub(crate) fn guest_options(&self, options: &Options) -> types::Options {

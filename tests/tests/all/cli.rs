@@ -1,29 +1,14 @@
 //! `view-image view`, as a process.
 
 use std::fs;
-use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};
 
 use crate::disk::{Disk, png};
-use crate::support::engine;
-
-/// Cargo builds it beside the directory of the test binaries.
-fn binary() -> PathBuf {
-    let binary = std::env::current_exe()
-        .unwrap()
-        .ancestors()
-        .nth(2)
-        .unwrap()
-        .join("view-image");
-    assert!(binary.exists(), "run `make build` first");
-    binary
-}
+use crate::support::binary;
 
 fn command(disk: &Disk, arguments: &[&str]) -> Command {
-    // This fills the compile cache once, so that the processes do not all compile at the same time.
-    engine();
     let mut command = Command::new(binary());
     command.arg("view").args(arguments).current_dir(&disk.top);
     command

@@ -11,7 +11,7 @@ use crate::disk::{Disk, png};
 use crate::support::engine;
 
 /// A small file that is slow to show: 256 million pixels of stripes.
-static SLOW: LazyLock<Vec<u8>> = LazyLock::new(|| {
+pub static SLOW: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, 16_000, 16_000);
     encoder.set_color(png::ColorType::Grayscale);

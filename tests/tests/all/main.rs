@@ -1,11 +1,15 @@
 //! End-to-end tests through the real components, in one binary so that they link once.
 
+mod agent_setup;
 mod cli;
 mod compile_cache;
 mod components;
+mod conformance;
 mod corpus;
 mod disk;
+mod guard_properties;
 mod host;
+mod mcp;
 mod paths;
 mod pictures;
 mod remote;

@@ -58,7 +58,7 @@ pub(crate) fn check_options(sandbox: &Sandbox, options: &Options) -> Result<(), 
     }
 }
 
-fn profile(value: &str) -> Result<String, String> {
+pub(crate) fn profile(value: &str) -> Result<String, String> {
     let path = Path::new(value);
     let is_file = path
         .extension()

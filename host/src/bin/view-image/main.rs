@@ -1,6 +1,7 @@
 //! The `view-image` command.
 
 mod arguments;
+mod mcp;
 mod output;
 mod prepare;
 mod save;
@@ -24,6 +25,8 @@ enum Command {
     View(view::Arguments),
     /// Make the request body on stdin one that its provider accepts
     Prepare(prepare::Arguments),
+    /// Serve the tool to an MCP client, on standard input and output
+    Mcp(mcp::Arguments),
 }
 
 /// Why a command could not do its work at all.
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::View(arguments) => view::run(arguments),
         Command::Prepare(arguments) => prepare::run(arguments),
+        Command::Mcp(arguments) => mcp::run(arguments),
     };
     let (code, message) = match outcome {
         Ok(code) => return code,

@@ -1,6 +1,7 @@
 //! Times the warm host API beside other libraries: path in, base64 out, fitted to 1568 px.
 
 mod contenders;
+mod history;
 mod job;
 mod report;
 
@@ -19,7 +20,8 @@ use report::{Outcome, Row};
 const BUDGET_MS: f64 = 1000.0;
 
 /// Times view-image beside sharp, Pillow, the image crate and photon, on the files in
-/// VIEW_IMAGE_CORPUS, or in its `work` directory if it has one.
+/// VIEW_IMAGE_CORPUS, or in its `work` directory if it has one. Then, unless there are filters,
+/// it times `prepare` and the result cache.
 #[derive(Parser)]
 struct Arguments {
     /// Only files whose name holds one of these.
@@ -30,6 +32,9 @@ struct Arguments {
     /// Leave out the comparison with the Lanczos reference.
     #[arg(long)]
     no_psnr: bool,
+    /// Time only `prepare` and the result cache, which need no files.
+    #[arg(long)]
+    history_only: bool,
     /// Timed runs for each file, after one to warm up. The best counts.
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -37,6 +42,16 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
+    if !arguments.history_only {
+        compare_files(&arguments)?;
+    }
+    if arguments.filters.is_empty() {
+        history::run(arguments.rounds)?;
+    }
+    Ok(())
+}
+
+fn compare_files(arguments: &Arguments) -> Result<()> {
     let corpus = corpus::directory().context("set VIEW_IMAGE_CORPUS to a directory of images")?;
     let work = corpus.join("work");
     let directory = if work.is_dir() { work } else { corpus };

@@ -34,3 +34,7 @@ pub use usage::Usage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/conversation.md")]
+struct ConversationGuide;

@@ -28,7 +28,10 @@ pub fn marker(number: usize, is_nested: bool) -> String {
 }
 
 pub fn unusable(problem: &str) -> String {
-    format!("[An image was here, but it cannot be shown. {problem}]")
+    format!(
+        "[An image was here, but it cannot be shown: {}]",
+        unnamed(problem)
+    )
 }
 
 /// Names image `number` of a result, followed by `words` if there are any.
@@ -59,9 +62,14 @@ pub fn previous_label(words: &str) -> String {
 }
 
 fn described(label: String, words: &str) -> String {
-    let nameless = shared::wording::label(None) + ": ";
-    match words.strip_prefix(&nameless).unwrap_or(words) {
+    match unnamed(words) {
         "" => label,
         words => format!("{label}: {words}"),
     }
+}
+
+/// What `images` says of a nameless image, without the word that stands for its name.
+pub fn unnamed(words: &str) -> &str {
+    let opening = shared::wording::label(None) + ": ";
+    words.strip_prefix(&opening).unwrap_or(words)
 }

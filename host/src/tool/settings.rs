@@ -81,7 +81,6 @@ impl FromStr for Dialect {
     }
 }
 
-#[expect(clippy::derivable_impls, reason = "the type is generated")]
 impl Default for Retention {
     fn default() -> Self {
         Self::Keep

@@ -55,6 +55,20 @@ fn the_decoders_import_no_function() {
 }
 
 #[test]
+fn conversation_imports_no_function() {
+    let [imports, exports] =
+        surface(&Component::new(&ENGINE, components::CONVERSATION.wasm).unwrap());
+    assert_eq!(imports, ["view-image:tool/types@0.1.0 {}"]);
+    let functions = "answer-round define fit plan-request plan-round prepare-request";
+    assert_eq!(
+        exports,
+        [format!(
+            "view-image:tool/conversation@0.1.0 {{{functions}}}"
+        )]
+    );
+}
+
+#[test]
 fn files_imports_only_the_decoders_and_functions_that_read() {
     let [imports, exports] = surface(&FILES);
     assert_eq!(
@@ -81,6 +95,7 @@ fn no_path_of_the_build_machine_is_in_a_component() {
     let checkout = env!("CARGO_MANIFEST_DIR").trim_end_matches("tests");
     let guests = format!("{checkout}guest/");
     for part in [
+        &components::CONVERSATION,
         &components::FILES,
         &components::IMAGES,
         &components::IMAGES_FULL,

@@ -5,6 +5,7 @@ mod cli;
 mod compile_cache;
 mod components;
 mod conformance;
+mod conversation;
 mod corpus;
 mod disk;
 mod guard_properties;

@@ -67,7 +67,9 @@ impl<'r, 'a> HolderEditor<'r, 'a> {
                     "" => self
                         .rewriter
                         .report(Action::Relabelled, format!("it is {}", picture.mime)),
-                    _ => self.rewriter.report(Action::Converted, words),
+                    _ => self
+                        .rewriter
+                        .report(Action::Converted, wording::unnamed(words)),
                 }
                 self.part(image, part, Some(new), words, verdict.stays);
             }
@@ -177,7 +179,7 @@ impl<'r, 'a> HolderEditor<'r, 'a> {
             self.rewriter.report(Action::Resolved, text);
         } else {
             self.replace(image, &markers);
-            self.rewriter.report(Action::Lifted, text);
+            self.rewriter.report(Action::Lifted, wording::unnamed(text));
         }
     }
 

@@ -36,12 +36,18 @@ impl<'a> Rewriter<'a> {
             changes: Vec::new(),
             moved: Vec::new(),
         };
+        let last_input = survey
+            .turns
+            .iter()
+            .rposition(|turn| turn.role != Role::Model);
         let mut validity = Validity::default();
         let images = survey.images.iter().zip(verdicts).zip(&replay.cuts);
         let mut images = images.peekable();
         for (index, turn) in survey.turns.iter().enumerate() {
             rewriter.turn = turn;
-            validity.enforce(&mut rewriter, survey.steps[index]);
+            // A turn that ends the request was written after the last step's cut.
+            let is_after = Some(index) > last_input;
+            validity.enforce(&mut rewriter, survey.steps[index] + usize::from(is_after));
             for holder in &turn.holders {
                 let mut editor = HolderEditor::new(&mut rewriter, holder);
                 while let Some(((image, verdict), cut)) =

@@ -34,11 +34,15 @@ impl Content {
             }
         }
         let share = |count: u32| f64::from(count) / f64::from(total.max(1));
-        // A night sky or a blurred ground is as even, but has gentle slopes where these have edges.
+        // A sky or a blurred ground is as even, but has gentle slopes where these have edges. The
+        // more even a picture is, the fewer edges it needs.
         let edge_share = f64::from(edges) / f64::from((total - calm).max(1));
-        if share(same) >= 0.85 || share(same) >= 0.5 && edge_share >= 0.05 {
+        if [(0.85, 0.0), (0.65, 0.02), (0.5, 0.12)]
+            .iter()
+            .any(|&(even, sharp)| share(same) >= even && edge_share >= sharp)
+        {
             Self::Flat
-        } else if share(calm) >= 0.3 && edge_share >= 0.08 {
+        } else if share(calm) >= 0.3 && edge_share >= 0.15 {
             Self::Text
         } else {
             Self::Photo

@@ -10,7 +10,7 @@ use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resize
 use shared::types::Size;
 use wide::u8x16;
 
-use super::{Bitmap, Layout};
+use super::{Bitmap, Layout, differ};
 use crate::geometry::Area;
 
 /// How far the filter reaches on each side, in pixels of the smaller image.
@@ -71,6 +71,43 @@ fn convolve<P: PixelTrait>(
 /// Scales `span` of the rows in `from` to the rows of `to`. Channels play no part in that.
 fn scale_down(from: &[u8], stride: usize, span: Span, to: &mut [u8]) {
     convolve::<U8>(from, stride, [Span::whole(stride), span], to, stride);
+}
+
+/// The same, for the bands of a screenshot, in which most columns do not change and are copied.
+fn scale_band_down(band: &[u8], stride: usize, span: Span, to: &mut [u8]) {
+    const TILE_BYTES: usize = 256;
+    let (first, rest) = band.split_at(stride);
+    let changes: Vec<_> = (0..stride)
+        .step_by(TILE_BYTES)
+        .map(|start| {
+            let tile = start..stride.min(start + TILE_BYTES);
+            rest.chunks_exact(stride)
+                .any(|row| differ(&row[tile.clone()], &first[tile.clone()]))
+        })
+        .collect();
+    if !changes.contains(&false) {
+        return scale_down(band, stride, span, to);
+    }
+    let (mut start, mut scaled) = (0, Vec::new());
+    for run in changes.chunk_by(|a, b| a == b) {
+        let columns = start..stride.min(start + run.len() * TILE_BYTES);
+        start = columns.end;
+        let rows = to
+            .chunks_exact_mut(stride)
+            .map(|row| &mut row[columns.clone()]);
+        if run[0] {
+            scaled.resize(rows.len() * columns.len(), 0);
+            let across = Span {
+                start: columns.start as f64,
+                length: columns.len() as f64,
+            };
+            convolve::<U8>(band, stride, [across, span], &mut scaled, columns.len());
+            rows.zip(scaled.chunks_exact(columns.len()))
+                .for_each(|(to, from)| to.copy_from_slice(from));
+        } else {
+            rows.for_each(|row| row.copy_from_slice(&first[columns.clone()]));
+        }
+    }
 }
 
 /// Scales `span` of each row in `from`, and appends the results to `to`.
@@ -195,6 +232,8 @@ pub struct Scaler {
     first_in_band: usize,
     /// Rows of the target that are still as wide as the source.
     batch: Vec<u8>,
+    /// How many rows of the target each of those stands for.
+    copies: Vec<usize>,
     rows_done: usize,
 }
 
@@ -206,6 +245,7 @@ impl Scaler {
             band: Vec::new(),
             first_in_band: 0,
             batch: Vec::new(),
+            copies: Vec::new(),
             rows_done: 0,
         }
     }
@@ -238,7 +278,8 @@ impl Scaler {
             .reserve_exact((BATCH_BYTES + BAND_BYTES).saturating_sub(start));
         self.batch
             .resize(start + (ready - self.rows_done) * row.len(), 0);
-        scale_down(&self.band, row.len(), span, &mut self.batch[start..]);
+        scale_band_down(&self.band, row.len(), span, &mut self.batch[start..]);
+        self.drop_repeats(start, row.len());
         self.rows_done = ready;
 
         let still_needed = ((ready as f64 * ratio - reach) as usize).max(self.first_in_band);
@@ -246,10 +287,50 @@ impl Scaler {
             .drain(..(still_needed - self.first_in_band) * row.len());
         self.first_in_band = still_needed;
         if is_last || self.batch.len() >= BATCH_BYTES {
-            let width = self.source.width as usize;
-            scale_across(&self.batch, width, Span::whole(width), &mut self.target);
-            self.batch.clear();
+            self.flush();
         }
+    }
+
+    /// Takes each row from byte `start` on out of the batch if it equals the one before.
+    fn drop_repeats(&mut self, start: usize, stride: usize) {
+        let mut end = start;
+        for row in (start..self.batch.len()).step_by(stride) {
+            match self.copies.last_mut() {
+                Some(copies)
+                    if !differ(&self.batch[end - stride..end], &self.batch[row..][..stride]) =>
+                {
+                    *copies += 1
+                }
+                _ => {
+                    if row != end {
+                        self.batch.copy_within(row..row + stride, end);
+                    }
+                    self.copies.push(1);
+                    end += stride;
+                }
+            }
+        }
+        self.batch.truncate(end);
+    }
+
+    fn flush(&mut self) {
+        let (width, stride) = (self.source.width as usize, self.target.stride());
+        let start = self.target.data.len();
+        scale_across(&self.batch, width, Span::whole(width), &mut self.target);
+        // From the end, so that no row is overwritten before it has been moved.
+        let mut end = self.rows_done * stride;
+        self.target.data.resize(end, 0);
+        for (index, &copies) in self.copies.iter().enumerate().rev() {
+            let from = start + index * stride;
+            for _ in 0..copies {
+                end -= stride;
+                if end != from {
+                    self.target.data.copy_within(from..from + stride, end);
+                }
+            }
+        }
+        self.batch.clear();
+        self.copies.clear();
     }
 
     pub fn finish(self) -> Bitmap {
@@ -270,7 +351,16 @@ mod tests {
             (size(37, 41), size(90, 99)),
             (size(5, 90_000), size(1, 70)),
         ] {
-            let data: Vec<u8> = (0..from.area()).map(|_| random.u8(..)).collect();
+            // Noise in patches, between which columns and whole rows repeat.
+            let sample = |at: u64| {
+                let (x, y) = (at % u64::from(from.width), at / u64::from(from.width));
+                if x / 700 % 2 == 0 && y / 300 % 3 != 1 {
+                    random.u8(..)
+                } else {
+                    x as u8
+                }
+            };
+            let data: Vec<u8> = (0..from.area()).map(sample).collect();
             let mut expected = vec![0; to.area() as usize];
             let spans = [from.width, from.height].map(|side| Span::whole(side as usize));
             convolve::<U8>(

@@ -50,9 +50,15 @@ pub fn is_uniform(data: &[u8], pixel_bytes: usize) -> bool {
 
 /// For slices of one length. `!=` would compare them byte by byte in WebAssembly.
 pub fn differ(a: &[u8], b: &[u8]) -> bool {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    a.iter()
-        .zip(b)
-        .any(|(&a, &b)| u8x16::from_array(a) != u8x16::from_array(b))
-        || a_rest != b_rest
+    fn blocks_differ<const BYTES: usize>(a: &[[u8; BYTES]], b: &[[u8; BYTES]]) -> bool {
+        a.iter().zip(b).any(|(a, b)| {
+            let lanes = a.as_chunks().0.iter().zip(b.as_chunks().0);
+            lanes.fold(u8x16::ZERO, |any, (&a, &b)| {
+                any | u8x16::from_array(a) ^ u8x16::from_array(b)
+            }) != u8x16::ZERO
+        })
+    }
+    let ((a_long, a), (b_long, b)) = (a.as_chunks::<64>(), b.as_chunks::<64>());
+    let ((a_short, a), (b_short, b)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    blocks_differ(a_long, b_long) || blocks_differ(a_short, b_short) || a != b
 }

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 from PIL.MpoImagePlugin import MpoImageFile
 
+import heavy
 from worker import Json, serve
 
 Image.MAX_IMAGE_PIXELS = None
@@ -50,6 +51,8 @@ def to_8_bits(samples: NDArray[Any], stretch: bool, white: float | None = None) 
 
 def decode(file: bytes, page: int = 1, stretch: bool = False) -> tuple[Image.Image, int]:
     """A page at 8 bits, with its profile and orientation in `info`, and the number of pages."""
+    if decoded := heavy.decode(file, page):
+        return decoded
     try:
         opened = Image.open(io.BytesIO(file))
     except UnidentifiedImageError:

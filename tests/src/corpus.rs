@@ -3,9 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-const EXTENSIONS: [&str; 18] = [
-    "apng", "bmp", "gif", "ico", "jpeg", "jpg", "mpo", "pam", "pbm", "pgm", "png", "pnm", "ppm",
-    "qoi", "tga", "tif", "tiff", "webp",
+const EXTENSIONS: &[&str] = &[
+    "apng", "avif", "bmp", "exr", "gif", "hdr", "heic", "heif", "ico", "jpeg", "jpg", "jxl", "mpo",
+    "pam", "pbm", "pgm", "png", "pnm", "ppm", "psb", "psd", "qoi", "tga", "tif", "tiff", "webp",
 ];
 
 /// The corpus, if there is one.

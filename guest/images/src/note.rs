@@ -26,6 +26,18 @@ pub enum Note {
         white: f32,
     },
     UnusableColourProfile,
+    ToneMapped,
+    /// In stops.
+    #[cfg(feature = "full")]
+    Exposure(i32),
+    #[cfg(feature = "full")]
+    Layer(String),
+    /// Of a raw file, with the size of its sensor data.
+    #[cfg(feature = "full")]
+    Preview(Option<Size>),
+    /// With the number of its frames.
+    #[cfg(feature = "full")]
+    CoverOfSequence(usize),
     IconSizes(usize),
     ExtraChannels {
         shown: usize,
@@ -65,6 +77,24 @@ impl fmt::Display for Note {
             Self::UnusableColourProfile => {
                 f.write_str("Its colour profile could not be applied, so colours may be off.")
             }
+            Self::ToneMapped => f.write_str("Its high dynamic range is tone-mapped."),
+            #[cfg(feature = "full")]
+            Self::Exposure(stops) => write!(f, "The exposure is changed by {stops:+} stops."),
+            #[cfg(feature = "full")]
+            Self::Layer(name) => write!(f, "This is its layer {}.", shared::wording::quote(name)),
+            #[cfg(feature = "full")]
+            Self::Preview(None) => f.write_str("This is its embedded preview, not the raw data."),
+            #[cfg(feature = "full")]
+            Self::Preview(Some(sensor)) => write!(
+                f,
+                "This is its embedded preview, not the {} raw data.",
+                dimensions(*sensor)
+            ),
+            #[cfg(feature = "full")]
+            Self::CoverOfSequence(frames) => write!(
+                f,
+                "It also holds a sequence of {frames} frames, which is not shown."
+            ),
             Self::IconSizes(count) => write!(f, "This is the largest of the icon's {count} sizes."),
             Self::ExtraChannels { shown, total } => write!(
                 f,

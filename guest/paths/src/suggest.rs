@@ -16,9 +16,9 @@ const MAX_SEARCHED_DIRECTORIES: usize = 200;
 
 /// Only for choosing what to offer: any file can be viewed, whatever its name.
 const IMAGE_EXTENSIONS: &[&str] = &[
-    "apng", "avif", "bmp", "gif", "heic", "heif", "ico", "jfif", "jpe", "jpeg", "jpg", "jxl",
-    "pam", "pbm", "pdf", "pgm", "png", "pnm", "ppm", "qoi", "svg", "svgz", "tga", "tif", "tiff",
-    "webp",
+    "apng", "avif", "bmp", "dng", "exr", "gif", "hdr", "heic", "heif", "ico", "jfif", "jpe",
+    "jpeg", "jpg", "jxl", "pam", "pbm", "pdf", "pgm", "png", "pnm", "ppm", "psb", "psd", "qoi",
+    "svg", "svgz", "tga", "tif", "tiff", "webp",
 ];
 
 /// What a directory has to offer.

@@ -5,7 +5,11 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use futures::FutureExt;
+use futures::executor::block_on;
 use view_image::{Engine, Options};
+use view_image_tests::fixtures::jpeg::Jpeg;
+use view_image_tests::fixtures::scene::card;
 
 use crate::disk::{Disk, png};
 
@@ -90,4 +94,30 @@ fn a_directory_that_others_can_write_is_not_used() {
 fn it_runs_with_nowhere_to_write() {
     let disk = Disk::new();
     run_with_cache(Path::new(&disk.file("not-a-directory", "")));
+}
+
+#[test]
+fn the_full_decoders_are_compiled_on_first_need_and_hold_up_no_other_call() {
+    let disk = Disk::new();
+    let engine = Engine::builder().cache_dir(&disk.top).concurrency(1);
+    let sandbox = engine.build().unwrap().sandbox().build().unwrap();
+    let options = Options::default();
+    let view_common_formats = || {
+        for file in [png(41), Jpeg::default().encode(&card(40, 40))] {
+            sandbox.view_bytes_blocking(None, file, &options).unwrap();
+        }
+    };
+    view_common_formats();
+    assert_eq!(entries(&disk).len(), 2);
+
+    // The one worker takes calls in order, so the second poll finds this one's first answer.
+    let avif = include_bytes!("../../src/fixtures/quarters/plain.avif");
+    let mut heavy = Box::pin(sandbox.view_bytes(None, avif, &options));
+    for _ in 0..2 {
+        assert!(heavy.as_mut().now_or_never().is_none());
+        view_common_formats();
+    }
+    assert_eq!(entries(&disk).len(), 2);
+    assert_eq!(block_on(heavy).unwrap().source.format, "avif");
+    assert_eq!(entries(&disk).len(), 3);
 }

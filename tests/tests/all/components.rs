@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use view_image::bindings::types::{Error, Options};
 use view_image::bindings::{Decoders, Image, asynchronous};
 use view_image::{Fault, View, components};
+use wasmparser::{Parser, Payload};
 use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, HasSelf, Linker, ResourceTable};
 use wasmtime::{Engine, Store};
@@ -66,6 +67,42 @@ fn conversation_imports_no_function() {
             "view-image:tool/conversation@0.1.0 {{{functions}}}"
         )]
     );
+}
+
+#[test]
+fn no_module_of_the_full_decoders_imports_anything() {
+    let mut modules = 0;
+    for payload in Parser::new(0).parse_all(components::IMAGES_FULL.wasm) {
+        match payload.unwrap() {
+            Payload::ModuleSection { .. } => modules += 1,
+            Payload::ImportSection(imports) => assert_eq!(imports.count(), 0),
+            _ => {}
+        }
+    }
+    assert_eq!(modules, 1);
+}
+
+#[test]
+fn the_lite_decoders_name_the_formats_that_need_the_full_ones() {
+    let utf16 = "\u{feff}<?xml version='1.0'?><svg/>".encode_utf16();
+    let utf16: Vec<_> = utf16.flat_map(u16::to_be_bytes).collect();
+    let doctype = br#"<!-- <html> --><!DOCTYPE svg [<!ENTITY a "<b>">]> <s:svg>"#;
+    let gzip = b"\x1f\x8b\x08\0\0\0\0\0\0\x03\x01\x06\0\xf9\xff<svg/>";
+    for (file, format) in [
+        (&b"\xef\xbb\xbf\n<svg\n/>"[..], "SVG"),
+        (&utf16, "SVG"),
+        (doctype, "SVG"),
+        (gzip, "SVG"),
+        (b"%PDF-1.7", "PDF"),
+        (b"\0\0\0\x14ftypmif1\0\0\0\0avif", "AVIF"),
+        (b"\0\0\0\x10ftypheic\0\0\0\0", "HEIC"),
+        (b"\xff\x0a", "JPEG XL"),
+    ] {
+        let error = render(None, &Image::Bytes(file.to_vec()), None)
+            .unwrap()
+            .unwrap_err();
+        assert_eq!(error.kind, Fault::NeedsFullDecoders(format.to_owned()));
+    }
 }
 
 #[test]

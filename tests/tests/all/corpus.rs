@@ -171,7 +171,7 @@ impl Checker {
                 // The filter may differ.
                 _ if is_reduced => (30.0, 8.0),
                 // Decoders may interpolate subsampled chroma as they like.
-                (_, "jpeg" | "webp") => (32.0, 8.5),
+                (_, "jpeg" | "webp" | "heic" | "avif") => (32.0, 8.5),
                 // Rounding and colour management may differ.
                 _ => (48.0, 5.0),
             };

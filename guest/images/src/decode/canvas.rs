@@ -57,6 +57,18 @@ impl Canvas {
         self.paint_rows(placement.region, frame, placement.blend);
     }
 
+    /// Shows a frame that its decoder has composited.
+    #[cfg(feature = "full")]
+    pub fn replace(&mut self, frame: &[[u8; 4]], milliseconds: u32) {
+        let placement = Placement {
+            region: crate::geometry::whole(self.size),
+            milliseconds,
+            blend: false,
+            disposal: Disposal::Keep,
+        };
+        self.draw(&placement, frame);
+    }
+
     /// Disposes of the last frame, before the next is painted.
     pub fn begin(&mut self, placement: &Placement) {
         self.changed = 0;

@@ -41,6 +41,18 @@ impl<'a> Directory<'a> {
             .collect()
     }
 
+    /// A copy of the file that starts with this directory.
+    #[cfg(feature = "full")]
+    pub fn as_first_page(self) -> Option<Vec<u8>> {
+        let start = self.start as u32;
+        let start = if self.big_endian {
+            start.to_be_bytes()
+        } else {
+            start.to_le_bytes()
+        };
+        Some([self.block.get(..4)?, &start, self.block.get(8..)?].concat())
+    }
+
     /// The values of a tag whose numbers are 32 bits wide.
     fn numbers(self, tag: u16) -> impl Iterator<Item = u32> {
         let (count, value) = self.entry(tag).unwrap_or_default();

@@ -20,10 +20,14 @@ pub fn kind_of_tiff(bytes: &[u8]) -> Format {
     }
 }
 
+pub fn kind_of_samples(directory: &Directory) -> Option<u32> {
+    Some(directory.entry(PHOTOMETRIC_INTERPRETATION)?.1)
+}
+
 pub fn holds_sensor_data(directory: &Directory) -> bool {
     matches!(
-        directory.entry(PHOTOMETRIC_INTERPRETATION),
-        Some((_, COLOUR_FILTER_ARRAY | LINEAR_RAW))
+        kind_of_samples(directory),
+        Some(COLOUR_FILTER_ARRAY | LINEAR_RAW)
     )
 }
 

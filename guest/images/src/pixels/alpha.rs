@@ -109,6 +109,17 @@ pub fn composite(data: &mut Vec<u8>, grey: u8) {
     data.truncate(pixels * 3);
 }
 
+/// For one pixel, whose last sample is its alpha.
+#[cfg(feature = "full")]
+pub fn unpremultiply(pixel: &mut [u8]) {
+    if let [colours @ .., alpha @ 1..=254] = pixel {
+        let alpha = u32::from(*alpha);
+        for colour in colours {
+            *colour = ((u32::from(*colour) * 255 + alpha / 2) / alpha).min(255) as u8;
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

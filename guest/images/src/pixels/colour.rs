@@ -10,6 +10,7 @@ use moxcms::{
 use super::alpha::multiply;
 use super::planes::ycc_to_rgb;
 use super::swatch::differ;
+use super::tone::HdrSignal;
 use super::{Bitmap, Layout};
 use crate::note::Note;
 
@@ -25,7 +26,12 @@ pub enum Colour {
 
 pub struct ToSrgb {
     from: Layout,
-    transform: Arc<Transform8BitExecutor>,
+    transform: Transform,
+}
+
+enum Transform {
+    Profile(Arc<Transform8BitExecutor>),
+    Hdr(Box<HdrSignal>),
 }
 
 impl ToSrgb {
@@ -33,6 +39,13 @@ impl ToSrgb {
     pub fn new(colour: Option<&Colour>, notes: &mut Vec<Note>) -> Option<Self> {
         let conversion = Self::build(colour?);
         notes.extend(conversion.is_none().then_some(Note::UnusableColourProfile));
+        if let Some(Self {
+            transform: Transform::Hdr(_),
+            ..
+        }) = conversion
+        {
+            notes.push(Note::ToneMapped);
+        }
         conversion.filter(|conversion| !conversion.changes_nothing())
     }
 
@@ -49,6 +62,12 @@ impl ToSrgb {
                 full_range: true,
             }),
         };
+        if let Some(signal) = HdrSignal::new(&profile) {
+            return Some(Self {
+                from: Layout::Rgb,
+                transform: Transform::Hdr(Box::new(signal)),
+            });
+        }
         let (from, layout) = match profile.color_space {
             DataColorSpace::Rgb => (Layout::Rgb, moxcms::Layout::Rgb),
             DataColorSpace::Gray => (Layout::Grey, moxcms::Layout::Gray),
@@ -63,7 +82,7 @@ impl ToSrgb {
         );
         Some(Self {
             from,
-            transform: transform.ok()?,
+            transform: Transform::Profile(transform.ok()?),
         })
     }
 
@@ -165,8 +184,12 @@ impl ToSrgb {
     }
 
     fn convert(&self, samples: &[u8]) -> Vec<u8> {
+        let transform = match &self.transform {
+            Transform::Profile(transform) => transform,
+            Transform::Hdr(signal) => return signal.convert(samples),
+        };
         let mut rgb = vec![0; samples.len() / self.from.channels() * 3];
-        self.transform
+        transform
             .transform(samples, &mut rgb)
             .expect("both hold the same number of pixels");
         rgb

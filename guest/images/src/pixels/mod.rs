@@ -12,8 +12,11 @@ mod planes;
 mod rows;
 mod scale;
 mod swatch;
+mod tone;
 
 pub use alpha::is_opaque;
+#[cfg(feature = "full")]
+pub use alpha::unpremultiply;
 pub use bitmap::{Bitmap, Layout, interleave, whole_factor};
 pub use colour::{Colour, ToSrgb};
 pub use content::Content;
@@ -24,6 +27,8 @@ pub use palette::Palette;
 pub use planes::{Plane, PlaneModel, Planes};
 pub use rows::{Model, RowFormat, RowScaler, Sample, scale_frame};
 pub use swatch::{Rgb, differ, is_uniform, main_colours};
+#[cfg(feature = "full")]
+pub use tone::ToneCurve;
 
 /// The grey that stands in for pixels that a damaged file has lost.
 pub const MISSING: u8 = 128;

@@ -5,6 +5,7 @@ mod colour;
 mod damage;
 mod fitting;
 mod formats;
+mod heavy;
 mod jpeg;
 mod metadata;
 mod orientation;

@@ -55,7 +55,7 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
         });
     let header = Header {
         orientation: exif::orientation(exif.map(|chunk| chunk.data)),
-        colour: icc.or(code_points),
+        colour: code_points.or(icc),
         has_location: chunks(file).any(|chunk| may_hold_location(&chunk)),
         ..Header::plain(size(info.width, info.height))
     };

@@ -14,7 +14,7 @@ import numpy as np
 import OpenEXR
 import pillow_heif
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageCms
 from psd_tools import PSDImage
 
 KNEE = 0.6
@@ -47,34 +47,53 @@ def heic(file: bytes, page: int) -> tuple[Image.Image, int]:
 
 
 def jxl(file: bytes, page: int) -> tuple[Image.Image, int]:
-    samples: NDArray[Any] = imagecodecs.jpegxl_decode(file)
-    frames = samples if samples.ndim == 4 else samples[None]
-    frame = frames[page - 1]
-    bits, profile = jxl_header(file)
-    if frame.dtype != np.uint8:
-        white = 2**bits - 1 if frame.dtype == np.uint16 else 1
-        frame = np.rint(frame.clip(0, white) / white * 255).astype(np.uint8)
-    image = Image.fromarray(frame)
-    image.info["icc_profile"] = profile
+    frames, profile = jxl_frames(file)
+    frame = frames[page - 1].clip(0, 1)
+    name = ImageCms.getProfileDescription(io.BytesIO(profile)).strip()
+    # Eight bits of linear light would lose the shadows.
+    is_linear = name in ("Gra_D65_Rel_Lin", "RGB_D65_SRG_Rel_Lin")
+    if is_linear:
+        colours = 1 if frame.shape[2] < 3 else 3
+        frame[..., :colours] = srgb_signal(frame[..., :colours])
+    samples = np.rint(frame * 255).astype(np.uint8)
+    image = Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples)
+    image.info["icc_profile"] = None if is_linear else profile
     return image, len(frames)
 
 
-def jxl_header(file: bytes) -> tuple[int, bytes]:
-    """The depth and the profile of libjxl's pixels, which imagecodecs does not pass on."""
-    colour_encoding, of_the_pixels = 0x100, 1
+def jxl_frames(file: bytes) -> tuple[list[NDArray[np.float32]], bytes]:
+    """Calls the libjxl inside imagecodecs, which itself gives neither floats nor their profile."""
+    colour_encoding, full_image, needs_buffer, of_the_pixels = 0x100, 0x1000, 5, 1
     library = ctypes.CDLL(importlib.import_module("imagecodecs._jpegxl").__file__)
     library.JxlDecoderCreate.restype = ctypes.c_void_p
     decoder, size = ctypes.c_void_p(library.JxlDecoderCreate(None)), ctypes.c_size_t()
-    library.JxlDecoderSubscribeEvents(decoder, colour_encoding)
+    library.JxlDecoderSubscribeEvents(decoder, colour_encoding | full_image)
     library.JxlDecoderSetInput(decoder, file, ctypes.c_size_t(len(file)))
-    library.JxlDecoderProcessInput(decoder)
+    if library.JxlDecoderProcessInput(decoder) != colour_encoding:
+        raise ValueError("libjxl refuses the header")
     library.JxlDecoderGetICCProfileSize(decoder, of_the_pixels, ctypes.byref(size))
     profile = ctypes.create_string_buffer(size.value)
     library.JxlDecoderGetColorAsICCProfile(decoder, of_the_pixels, profile, size)
-    basic_info = (ctypes.c_uint32 * 64)()
-    library.JxlDecoderGetBasicInfo(decoder, basic_info)
+    info = (ctypes.c_uint32 * 64)()
+    library.JxlDecoderGetBasicInfo(decoder, info)
+    width, height, channels = info[1], info[2], info[13] + bool(info[15])
+    floats = (ctypes.c_uint32 * 6)(channels)
+    frames = []
+    while (event := library.JxlDecoderProcessInput(decoder)) in (needs_buffer, full_image):
+        if event == needs_buffer:
+            frames.append(frame := np.empty((height, width, channels), np.float32))
+            length = ctypes.c_size_t(frame.nbytes)
+            library.JxlDecoderSetImageOutBuffer(decoder, floats, frame.ctypes, length)
     library.JxlDecoderDestroy(decoder)
-    return basic_info[3], profile.raw
+    if event != 0:
+        raise ValueError("libjxl refuses a frame")
+    return frames, profile.raw
+
+
+def srgb_signal(light: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray(
+        np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+    )
 
 
 def tone_mapped(samples: NDArray[Any]) -> Image.Image:
@@ -89,5 +108,5 @@ def tone_mapped(samples: NDArray[Any]) -> Image.Image:
     light = (
         light * (KNEE + (1 - KNEE) * excess * (1 + excess / white**2) / (1 + excess)) / brightest
     )
-    signal = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+    signal = srgb_signal(light)
     return Image.fromarray(np.rint(np.dstack([signal, alpha]) * 255).astype(np.uint8))

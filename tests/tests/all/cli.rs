@@ -34,6 +34,7 @@ fn json_has_an_element_for_each_path_and_one_failure_exits_1() {
     let data = answer[0]["pictures"][0]["data"].take();
     let message = answer[1]["error"]["message"].take();
     let picture = json!({
+        "label": "\"a.png\"", "page": 1,
         "mime": "image/png", "width": 64, "height": 40, "tokens": 4, "data": null,
         "region": {"x": 0, "y": 0, "width": 64, "height": 40},
         "content": {"width": 64, "height": 40},

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::iter;
 use std::ops::Range;
 
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr2, memchr2_iter};
 use serde::de::IgnoredAny;
 
 use crate::Result;
@@ -35,7 +35,9 @@ pub struct Json<'a> {
 impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
         let json = text.strip_prefix('\u{feff}').unwrap_or(text);
-        serde_json::from_str::<IgnoredAny>(json)
+        // The whole text is read only to place an error.
+        serde_json::from_str::<IgnoredAny>(&abridged(json))
+            .or_else(|_| serde_json::from_str::<IgnoredAny>(json))
             .map_err(|error| format!("the request is not valid JSON: {error}"))?;
 
         let bytes = text.as_bytes();
@@ -81,6 +83,36 @@ impl<'a> Document<'a> {
             index: 0,
         }
     }
+}
+
+/// Text that is valid JSON just when `text` is, without the long plain stretches of its strings.
+/// Those are nearly all of a request with images, and `serde_json` reads them without SIMD.
+fn abridged(text: &str) -> String {
+    const LONG: usize = 256;
+    /// What an escape can take up after its backslash.
+    const ESCAPE: usize = 5;
+    let bytes = text.as_bytes();
+    let (mut short, mut copied) = (String::new(), 0);
+    let (mut start, mut in_string) = (0, false);
+    for at in memchr2_iter(b'"', b'\\', bytes) {
+        if at < start {
+            continue;
+        }
+        if in_string && at - start >= LONG && !has_control(&bytes[start..at]) {
+            short.push_str(&text[copied..text.ceil_char_boundary(start + ESCAPE)]);
+            copied = at;
+        }
+        in_string ^= bytes[at] == b'"';
+        start = at + if bytes[at] == b'"' { 1 } else { 2 };
+    }
+    short + &text[copied..]
+}
+
+fn has_control(bytes: &[u8]) -> bool {
+    // No early exit, so that a block is checked at once.
+    let check = |block: &[u8]| block.iter().fold(false, |any, &byte| any | (byte < b' '));
+    let (blocks, rest) = bytes.as_chunks::<64>();
+    blocks.iter().any(|block| check(block)) || check(rest)
 }
 
 fn is_list_of_numbers(text: &str) -> bool {
@@ -231,6 +263,19 @@ mod tests {
         assert!(root.is_true("k"));
         let strings: Vec<_> = root.strings().filter_map(Json::string).collect();
         assert_eq!(strings, ["x\"\\", "s"]);
+    }
+
+    #[test]
+    fn abridging_changes_no_verdict() {
+        let long = "é".repeat(200);
+        let pieces = ["\"", "\\", "\\\"", "\\u00", "e9", "\n", ",", &long];
+        for case in 0..pieces.len().pow(5) {
+            let digits = (0..5).map(|place| pieces[case / pieces.len().pow(place) % pieces.len()]);
+            let text = format!("[\"{}\"]", digits.collect::<String>());
+            let is_valid = |text: &str| serde_json::from_str::<IgnoredAny>(text).is_ok();
+            assert_eq!(is_valid(&abridged(&text)), is_valid(&text), "{text}");
+        }
+        assert!(abridged(&format!("[\"{long}\"]")).len() < 12);
     }
 
     #[test]

@@ -1,8 +1,10 @@
 //! Images that are already parts of a request.
 
-use image::{ImageFormat, Rgba, RgbaImage};
+use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
+use jpeg_encoder::ColorType;
 use view_image::ConversationError;
-use view_image_tests::fixtures::{gif, png as png_file, save, scene};
+use view_image_tests::fixtures::jpeg::Jpeg;
+use view_image_tests::fixtures::{Metadata, gif, png as png_file, save, scene};
 
 use super::*;
 
@@ -222,6 +224,45 @@ fn a_request_that_is_not_the_dialects_json_is_refused_with_the_cause() {
         assert!(
             matches!(&error, ConversationError::Invalid(line) if line.contains(cause)),
             "{error}"
+        );
+    }
+}
+
+#[test]
+fn what_a_provider_would_refuse_or_misread_is_converted_in_history() {
+    let fixture = |name: &str| {
+        let directory = concat!(env!("CARGO_MANIFEST_DIR"), "/src/fixtures/quarters/");
+        std::fs::read(directory.to_owned() + name).unwrap()
+    };
+    let svg = r#"<svg xmlns="http://www.w3.org/2000/svg" width="1500" height="1000"><text y="99">Hi</text></svg>"#;
+    let card = scene::card(200, 100);
+    let turned = Jpeg::with(Metadata::oriented(6)).encode(&card);
+    let cmyk = Jpeg::default().encode_samples(&[99; 64 * 40 * 4], (64, 40), ColorType::Cmyk);
+    for (file, size) in [
+        (fixture("plain.avif"), (160, 132)),
+        (fixture("grid.heic"), (160, 132)),
+        (svg.into(), (1500, 1000)),
+        (turned, (100, 200)),
+        (cmyk, (64, 40)),
+        (
+            png_file::plain(DynamicImage::from(card).into_rgb16()),
+            (200, 100),
+        ),
+        (
+            png_file::plain(scene::text_on_clear(300, 80, 2, &[0])),
+            (300, 80),
+        ),
+    ] {
+        let sent = prepare(
+            Dialect::Anthropic,
+            &steps([json!([block(&base64(&file))]), json!("ok")]),
+        );
+        assert_eq!(sizes(&sent), [size]);
+        let converted = &files(&sent)[0];
+        assert_ne!(*converted, file);
+        assert_eq!(
+            image::load_from_memory(converted).unwrap().color(),
+            image::ColorType::Rgb8
         );
     }
 }

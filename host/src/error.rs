@@ -49,6 +49,8 @@ impl Error {
                 Fault::Corrupt => "corrupt",
                 Fault::TooManyBytes(_) => "too-many-bytes",
                 Fault::TooManyPixels(_) => "too-many-pixels",
+                Fault::TooComplex(_) => "too-complex",
+                Fault::NeedsPassword => "needs-password",
                 Fault::BadRegion(_) => "bad-region",
                 Fault::NoSuchPage(_) => "no-such-page",
                 Fault::InvalidOptions => "invalid-options",

@@ -5,9 +5,12 @@ PEERS_PYTHON := $(PEERS)/venv/installed
 # Node looks for packages beside a script, so the scripts are copied to the packages.
 PEERS_NODE := $(PEERS)/node_modules/installed $(addprefix $(PEERS)/,node-peer.js biome.json tsconfig.json)
 
-.PHONY: bench conformance lint-peers
+.PHONY: bench conformance lint-peers renderers
 
-test: $(if $(VIEW_IMAGE_CORPUS),$(PEERS_PYTHON))
+test: $(if $(VIEW_IMAGE_CORPUS),$(PEERS_PYTHON) renderers)
+
+renderers:
+	scripts/need chromium:chromium pdftoppm:poppler-utils
 
 lint: lint-peers
 

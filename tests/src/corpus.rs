@@ -16,13 +16,18 @@ pub fn directory() -> Option<PathBuf> {
 
 /// Every file under `directory` that is named as a format that we read, in order.
 pub fn images(directory: &Path) -> io::Result<Vec<PathBuf>> {
+    named(directory, &EXTENSIONS)
+}
+
+/// Every file under `directory` with one of `extensions`, in order.
+pub fn named(directory: &Path, extensions: &[&str]) -> io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in directory.read_dir()? {
         let path = entry?.path();
         let extension = path.extension().unwrap_or_default();
         if path.is_dir() {
-            files.extend(images(&path)?);
-        } else if EXTENSIONS
+            files.extend(named(&path, extensions)?);
+        } else if extensions
             .iter()
             .any(|known| extension.eq_ignore_ascii_case(known))
         {

@@ -47,6 +47,15 @@ pub enum Note {
     Blank(Rgb),
     /// Each with its share in percent.
     MainColours(Vec<(Rgb, u32)>),
+    /// The resolution at which a page's source pixels are counted.
+    #[cfg(feature = "full")]
+    Dpi(f32),
+    /// Source pixels for each of a drawing's own.
+    #[cfg(feature = "full")]
+    Rescaled(f32),
+    /// A sentence that names what could not be drawn.
+    #[cfg(feature = "full")]
+    Omitted(String),
     SameFrames,
     Shrunk,
     CannotSee,
@@ -119,6 +128,12 @@ impl fmt::Display for Note {
                     .collect();
                 write!(f, "Main colours: {}.", colours.join(", "))
             }
+            #[cfg(feature = "full")]
+            Self::Dpi(dpi) => write!(f, "Source pixels are at {dpi} dpi."),
+            #[cfg(feature = "full")]
+            Self::Rescaled(scale) => write!(f, "The source size is {scale} times the file's own."),
+            #[cfg(feature = "full")]
+            Self::Omitted(sentence) => f.write_str(sentence),
             Self::SameFrames => f.write_str("All of its frames are the same."),
             Self::CannotSee => {
                 f.write_str("It is not shown, because this model cannot see images.")

@@ -114,6 +114,27 @@ impl Problem {
         )
     }
 
+    /// `what` names the things that `limit` counts.
+    #[cfg(feature = "full")]
+    pub fn too_complex(limit: usize, what: &str) -> Self {
+        Self::new(
+            Fault::TooComplex(limit as u64),
+            format!(
+                "the file has more than {limit} {what}. Simplify it, or export it as PNG and view that."
+            ),
+        )
+    }
+
+    #[cfg(feature = "full")]
+    pub fn needs_password(format: impl Display) -> Self {
+        Self::new(
+            Fault::NeedsPassword,
+            format!(
+                "the {format} file is encrypted and needs a password. Save a decrypted copy and view that."
+            ),
+        )
+    }
+
     pub fn bad_region(region: Region, source: Size) -> Self {
         let Size { width, height } = source;
         let fault = match region.area() {

@@ -1,6 +1,7 @@
 //! Draws a page of a PDF file on white paper.
 
 mod annotations;
+mod glyphs;
 mod omission;
 
 use hayro::hayro_interpret::util::TransformExt;
@@ -122,6 +123,10 @@ impl Page<'_> {
             * self.page.initial_transform(true).to_kurbo();
 
         let omissions = Omissions::default();
+        if self.page.raw().contains_key(b"Contents") && self.page.page_stream().is_none() {
+            omissions.add(Omission::Content);
+        }
+        glyphs::report_missing(self.page, transform, size, &omissions);
         let overlay = annotations::overlay(self.page, &omissions);
         let mut context = RenderContext::new(size.width as u16, size.height as u16);
         let overlay_page = overlay.iter().flat_map(|overlay| overlay.pages().iter());

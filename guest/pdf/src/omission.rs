@@ -1,9 +1,8 @@
 //! What a page has that could not be drawn.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use hayro::hayro_interpret::font::FontQuery;
 use hayro::hayro_interpret::{InterpreterSettings, InterpreterWarning};
 
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -12,51 +11,44 @@ pub enum Omission {
     Picture,
     /// A font that does not load.
     DamagedFont,
-    /// The name of a font that the file does not embed, and that no standard font can replace.
-    AbsentFont(String),
+    /// Text in a font that the file does not embed, where not even its characters are known.
+    UnknownText,
     /// An annotation or a form field with no usable appearance.
     Annotation,
     /// The text of a comment, which readers show only on a click.
     Comment(String),
-    /// A field's value that the standard fonts cannot spell.
+    /// Text with characters that no font has.
     Label(String),
     /// Drawing instructions that are missing or do not decode.
     Content,
 }
 
+/// Each omission once, with the order in which it was met.
 #[derive(Clone, Default)]
-pub struct Omissions(Arc<Mutex<BTreeSet<Omission>>>);
+pub struct Omissions(Arc<Mutex<BTreeMap<Omission, usize>>>);
 
 impl Omissions {
-    fn set(&self) -> MutexGuard<'_, BTreeSet<Omission>> {
+    fn set(&self) -> MutexGuard<'_, BTreeMap<Omission, usize>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn add(&self, omission: Omission) {
-        self.set().insert(omission);
+        let mut set = self.set();
+        let rank = set.len();
+        set.entry(omission).or_insert(rank);
     }
 
     pub fn to_vec(&self) -> Vec<Omission> {
-        self.set().iter().cloned().collect()
+        let set = self.set();
+        let mut omissions: Vec<_> = set.keys().cloned().collect();
+        omissions.sort_by_key(|omission| set[omission]);
+        omissions
     }
 
     /// Settings under which the interpreter reports here.
     pub fn watching_settings(&self) -> InterpreterSettings {
-        let defaults = InterpreterSettings::default();
-        let (standard_font, fonts, warnings) =
-            (defaults.font_resolver.clone(), self.clone(), self.clone());
+        let warnings = self.clone();
         InterpreterSettings {
-            font_resolver: Arc::new(move |query| {
-                // Only composite fonts have a collection, and their codes mean nothing in another font.
-                if let FontQuery::Fallback(font) = query
-                    && font.character_collection.is_some()
-                {
-                    fonts.add(Omission::AbsentFont(
-                        font.post_script_name.clone().unwrap_or_default(),
-                    ));
-                }
-                standard_font(query)
-            }),
             warning_sink: Arc::new(move |warning| {
                 warnings.add(match warning {
                     InterpreterWarning::UnsupportedFont => Omission::DamagedFont,
@@ -65,7 +57,7 @@ impl Omissions {
                     _ => Omission::Content,
                 });
             }),
-            ..defaults
+            ..Default::default()
         }
     }
 }

@@ -8,7 +8,7 @@ pub const DEFAULT_FONT_SIZE: f32 = 16.0;
 pub struct Document {
     /// In document order, so the root is first and a parent precedes its children.
     pub elements: Vec<Element>,
-    pub is_truncated: bool,
+    pub is_damaged: bool,
 }
 
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub struct Element {
     pub font_size: f32,
     pub parent: Option<usize>,
     pub previous: Option<usize>,
+    /// Its place among its parent's elements, from 1.
+    pub ordinal: usize,
     pub content: Vec<Content>,
 }
 
@@ -78,19 +80,24 @@ impl<'a> Node<'a> {
             .map(|index| self.document.node(index))
     }
 
+    /// The elements before this one in its parent, nearest first.
+    pub fn predecessors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.previous(), |node| node.previous())
+    }
+
     /// Starts with this node.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), |node| node.parent())
     }
 
-    pub fn children(self) -> impl Iterator<Item = Child<'a>> {
+    pub fn children(self) -> impl DoubleEndedIterator<Item = Child<'a>> {
         self.element().content.iter().map(|content| match content {
             Content::Element(index) => Child::Element(self.document.node(*index)),
             Content::Text(text) => Child::Text(text),
         })
     }
 
-    pub fn elements(self) -> impl Iterator<Item = Self> {
+    pub fn elements(self) -> impl DoubleEndedIterator<Item = Self> {
         self.children().filter_map(|child| match child {
             Child::Element(node) => Some(node),
             Child::Text(_) => None,

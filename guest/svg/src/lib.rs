@@ -8,6 +8,7 @@ mod css;
 mod dom;
 mod fonts;
 mod html;
+mod ink;
 mod markup;
 mod omission;
 mod parse;
@@ -49,8 +50,8 @@ pub struct Drawing {
     pub size: Size,
     /// Source pixels for each of the file's own.
     pub scale: f32,
-    /// Whether the file stops before its end.
-    pub is_truncated: bool,
+    /// Whether the file stops early, or leaves an element open so that it swallows others.
+    pub is_damaged: bool,
     pub omissions: Vec<Omission>,
 }
 
@@ -67,7 +68,7 @@ impl Drawing {
         let background = (level == 0)
             .then(|| document.elements[0].style.remove("background-color"))
             .flatten()
-            .and_then(|colour| css::value::colour(&colour))
+            .and_then(|colour| css::colour(&colour))
             .map(|[r, g, b, a]| tiny_skia::Color::from_rgba8(r, g, b, a));
 
         let resolvers = usvg::Resolvers {
@@ -98,9 +99,14 @@ impl Drawing {
             background,
             size,
             scale,
-            is_truncated: document.is_truncated,
+            is_damaged: document.is_damaged,
             omissions: omissions.into_vec(),
         })
+    }
+
+    /// Whether its lines and text are mostly dark, so that it belongs on a light page.
+    pub fn has_dark_ink(&self) -> bool {
+        ink::is_dark(self.tree.root())
     }
 
     /// Draws `window` of the source at `size`, as premultiplied RGBA, and says what only drawing

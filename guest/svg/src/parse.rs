@@ -35,7 +35,7 @@ pub fn parse(text: &str) -> Result<Document, Error> {
     }
     Ok(Document {
         elements: builder.elements,
-        is_truncated: !builder.open.is_empty(),
+        is_damaged: builder.has_unclosed || !builder.open.is_empty(),
     })
 }
 
@@ -43,6 +43,7 @@ pub fn parse(text: &str) -> Result<Document, Error> {
 struct Builder {
     elements: Vec<Element>,
     open: Vec<usize>,
+    has_unclosed: bool,
 }
 
 impl Builder {
@@ -76,6 +77,10 @@ impl Builder {
                 });
             parent.content.push(Content::Element(index));
         }
+        element.ordinal = element
+            .previous
+            .map_or(0, |previous| self.elements[previous].ordinal)
+            + 1;
         self.elements.push(element);
         if has_content && !VOID.contains(&name) {
             self.open.push(index);
@@ -87,6 +92,9 @@ impl Builder {
     fn end(&mut self, name: &str) {
         let is_named = |&index: &usize| self.elements[index].name.eq_ignore_ascii_case(name);
         if let Some(depth) = self.open.iter().rposition(is_named) {
+            self.has_unclosed |= self.open[depth + 1..]
+                .iter()
+                .any(|&index| !self.elements[index].is_html);
             self.open.truncate(depth);
         }
     }

@@ -42,7 +42,7 @@ fn load(data: Arc<Vec<u8>>, level: u32, omissions: &Omissions) -> Option<ImageKi
                 .omissions
                 .into_iter()
                 .for_each(|omission| omissions.add(omission));
-            return Some(ImageKind::SVG(drawing.tree.into()));
+            return Some(ImageKind::SVG(drawing.tree));
         }
         _ => return None,
     };

@@ -18,6 +18,18 @@ const STYLE_ONLY: [&str; 4] = [
     "isolation",
     "mix-blend-mode",
 ];
+/// Properties whose value may be a `url()`.
+const MAY_LINK: [&str; 9] = [
+    "background-image",
+    "clip-path",
+    "fill",
+    "filter",
+    "marker-end",
+    "marker-mid",
+    "marker-start",
+    "mask",
+    "stroke",
+];
 const XHTML: &str = "http://www.w3.org/1999/xhtml";
 
 type Attributes<'a> = BTreeMap<&'a str, &'a str>;
@@ -175,12 +187,15 @@ impl Writer<'_> {
         }
         attributes.retain(|&name, value| match name {
             "href" => node.name != "a" && !self.omissions.add_if_external(value),
-            "fill" | "stroke" | "filter" | "mask" | "clip-path" | "marker-start" | "marker-mid"
-            | "marker-end" | "background-image" => {
-                !syntax::urls(value).any(|address| self.omissions.add_if_external(address))
-            }
             _ => markup::is_name(name),
         });
+        for name in MAY_LINK {
+            if let Some(value) = attributes.get_mut(name)
+                && syntax::urls(value).any(|address| self.omissions.add_if_external(address))
+            {
+                *value = "none";
+            }
+        }
         if matches!(&*node.name, "text" | "tspan" | "textPath") {
             attributes.extend(
                 node.inherited("dominant-baseline")

@@ -16,4 +16,5 @@ mod pictures;
 mod remote;
 mod result_cache;
 mod support;
+mod vector;
 mod views;

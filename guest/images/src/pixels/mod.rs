@@ -14,6 +14,8 @@ mod scale;
 mod swatch;
 mod tone;
 
+#[cfg(feature = "full")]
+pub use alpha::composite;
 pub use alpha::is_opaque;
 #[cfg(feature = "full")]
 pub use alpha::unpremultiply;

@@ -1,21 +1,24 @@
 //! The cascade. resvg's own knows no HTML, variables, `light-dark()` or modern colours.
 
+mod colour;
+mod math;
+mod selector;
 mod sheet;
 mod shorthand;
 pub mod syntax;
 pub mod value;
+mod variables;
 
 use std::collections::BTreeMap;
 
 use crate::dom::{DEFAULT_FONT_SIZE, Document, Node};
 use crate::fonts::Face;
 use crate::omission::{Omission, Omissions};
+pub use colour::colour;
+use selector::Selector;
 use sheet::Sheet;
 pub use shorthand::SIDES;
 use syntax::Declaration;
-
-/// Bounds a value whose variables refer to each other.
-const MAX_SUBSTITUTIONS: usize = 32;
 
 type Style = BTreeMap<String, String>;
 
@@ -35,8 +38,8 @@ pub fn apply(document: &mut Document, omissions: &Omissions) -> Vec<Face> {
     for index in 0..document.elements.len() {
         let node = document.node(index);
         let mut declarations = Vec::new();
-        let matching = |rules: &[(simplecss::Selector, &[Declaration])]| -> Vec<Declaration> {
-            let rules = rules.iter().filter(|(selector, _)| selector.matches(&node));
+        let matching = |rules: &[(Selector, &[Declaration])]| -> Vec<Declaration> {
+            let rules = rules.iter().filter(|(selector, _)| selector.matches(node));
             rules
                 .flat_map(|(_, declarations)| declarations.iter().cloned())
                 .collect()
@@ -72,13 +75,14 @@ fn is_respelled(attribute: &str) -> bool {
     matches!(
         attribute,
         "fill" | "stroke" | "font-size" | "font-family" | "face"
-    ) || attribute.ends_with("color")
+    ) || attribute.ends_with("color") && !attribute.starts_with("data-")
 }
 
 fn from_attributes(node: Node) -> Vec<Declaration> {
     let attributes = node.attributes.iter();
-    let attributes = attributes
-        .filter(|(name, value)| is_respelled(name) || name != "style" && value.starts_with("var("));
+    let attributes = attributes.filter(|(name, value)| {
+        is_respelled(name) || !matches!(&**name, "style" | "href") && value.contains("var(")
+    });
     attributes
         .map(|(name, value)| Declaration {
             name: match &**name {
@@ -136,7 +140,7 @@ fn compute(node: Node, declarations: &[Declaration]) -> Style {
         .iter()
         .filter(|declaration| !is_context(declaration))
     {
-        let Some(value) = substitute(&declaration.value, look_up) else {
+        let Some(value) = variables::substitute(&declaration.value, &look_up) else {
             continue;
         };
         shorthand::expand(&declaration.name, &value, |name, value| {
@@ -144,28 +148,4 @@ fn compute(node: Node, declarations: &[Declaration]) -> Style {
         });
     }
     style
-}
-
-/// Fills in `var()` and `light-dark()`.
-fn substitute<'a>(value: &str, look_up: impl Fn(&str) -> Option<&'a str>) -> Option<String> {
-    let mut value = value.to_owned();
-    for _ in 0..MAX_SUBSTITUTIONS {
-        value = if let Some((before, arguments, after)) = syntax::call(&value, "var") {
-            let (name, default) = arguments.split_once(',').unzip();
-            let found = look_up(name.unwrap_or(arguments).trim()).or(default)?;
-            [before, found.trim(), after].concat()
-        } else if let Some((before, arguments, after)) = syntax::call(&value, "light-dark") {
-            let is_dark = look_up("color-scheme")
-                .is_some_and(|scheme| scheme.contains("dark") && !scheme.contains("light"));
-            [
-                before,
-                syntax::split(arguments, &[',']).nth(is_dark.into())?,
-                after,
-            ]
-            .concat()
-        } else {
-            return Some(value);
-        };
-    }
-    None
 }

@@ -2,15 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use simplecss::{AttributeOperator, PseudoClass, Selector};
-
+use super::selector::Selector;
 use super::syntax::{self, Declaration};
-use crate::dom::Node;
+
 use crate::fonts::Face;
 use crate::omission::Omissions;
 
-/// The selector library lacks `:root`, so it is matched as an attribute that only the root has.
-const ROOT: &str = "view-image-root";
 const MAX_NESTING: u32 = 8;
 
 #[derive(Default)]
@@ -29,10 +26,8 @@ impl Sheet {
     fn add_rules(&mut self, text: &str, depth: u32, omissions: &Omissions) {
         for (prelude, block) in syntax::rules(text) {
             let Some(at_rule) = prelude.strip_prefix('@') else {
-                self.rules.push((
-                    prelude.replace(":root", &format!("[{ROOT}]")),
-                    syntax::declarations(block),
-                ));
+                self.rules
+                    .push((prelude.to_owned(), syntax::declarations(block)));
                 continue;
             };
             let name_end = at_rule.find(|c: char| !c.is_alphabetic() && c != '-');
@@ -65,7 +60,7 @@ impl Sheet {
     pub fn ranked(&self) -> Vec<(Selector<'_>, &[Declaration])> {
         let mut ranked = Vec::new();
         for (selectors, declarations) in &self.rules {
-            let selectors = syntax::split(selectors, &[',']).filter_map(Selector::parse);
+            let selectors = Selector::list(selectors).into_iter();
             ranked.extend(selectors.map(|selector| (selector, &declarations[..])));
         }
         ranked.sort_by_cached_key(|(selector, _)| selector.specificity());
@@ -110,31 +105,4 @@ fn face(declarations: &[Declaration], omissions: &Omissions) -> Option<Face> {
         get("font-style"),
         data.into(),
     ))
-}
-
-impl simplecss::Element for Node<'_> {
-    fn parent_element(&self) -> Option<Self> {
-        self.parent()
-    }
-
-    fn prev_sibling_element(&self) -> Option<Self> {
-        self.previous()
-    }
-
-    fn has_local_name(&self, name: &str) -> bool {
-        self.name == name
-    }
-
-    fn attribute_matches(&self, name: &str, operator: AttributeOperator) -> bool {
-        match name {
-            ROOT => self.index == 0,
-            _ => self
-                .attribute(name)
-                .is_some_and(|value| operator.matches(value)),
-        }
-    }
-
-    fn pseudo_class_matches(&self, class: PseudoClass) -> bool {
-        class == PseudoClass::FirstChild && self.previous().is_none()
-    }
 }

@@ -6,7 +6,7 @@ pub const SIDES: [&str; 4] = ["top", "right", "bottom", "left"];
 
 pub fn expand(name: &str, value: &str, mut set: impl FnMut(&str, &str)) {
     let words = || syntax::words(value);
-    let colour = || words().find(|word| value::colour(word).is_some());
+    let colour = || words().find(|word| super::colour(word).is_some());
     match name {
         "font" => font(value, set),
         "marker" => ["start", "mid", "end"]
@@ -22,7 +22,7 @@ pub fn expand(name: &str, value: &str, mut set: impl FnMut(&str, &str)) {
             // A gradient is drawn as its first colour, so that the text on it keeps its contrast.
             let stops = syntax::call(value, "gradient").map_or("", |(_, stops, _)| stops);
             let first =
-                syntax::split(stops, &[',', ' ']).find(|word| value::colour(word).is_some());
+                syntax::split(stops, &[',', ' ']).find(|word| super::colour(word).is_some());
             set(
                 "background-color",
                 colour().or(first).unwrap_or("transparent"),

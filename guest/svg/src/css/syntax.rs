@@ -106,6 +106,11 @@ pub fn call<'a>(text: &'a str, function: &str) -> Option<(&'a str, &'a str, &'a 
     Some((&text[..start], &rest[1..end], &rest[end + 1..]))
 }
 
+/// The name and the arguments of a value that is one call.
+pub fn function(text: &str) -> Option<(&str, &str)> {
+    text.strip_suffix(')')?.split_once('(')
+}
+
 pub fn unquote(text: &str) -> &str {
     text.trim().trim_matches(['"', '\''])
 }

@@ -2,19 +2,8 @@
 
 use svgtypes::LengthUnit;
 
-use super::syntax;
+use super::{colour, math, syntax};
 use crate::dom::DEFAULT_FONT_SIZE;
-
-/// Straight sRGB and alpha.
-pub fn colour(text: &str) -> Option<[u8; 4]> {
-    let colour = color::parse_color(text.trim()).ok()?;
-    Some(
-        colour
-            .to_alpha_color::<color::Srgb>()
-            .to_rgba8()
-            .to_u8_array(),
-    )
-}
 
 /// In pixels. Percentages refer to `whole`, and have no value without it.
 pub fn length(text: &str, font_size: f32, whole: Option<f32>) -> Option<f32> {
@@ -61,6 +50,9 @@ pub fn respell(name: &str, value: &str) -> Option<String> {
         _ if matches!(name, "fill" | "stroke") || name.ends_with("color") => paint(value),
         "transform" => transform(value),
         "font-family" => Some(families(value)),
+        _ if value.starts_with("calc(") => {
+            math::evaluate(value, &[]).map(|number| number.to_string())
+        }
         _ => Some(value.to_owned()),
     }
 }
@@ -72,9 +64,8 @@ fn paint(value: &str) -> Option<String> {
     if value.eq_ignore_ascii_case("currentcolor") {
         return Some("currentColor".to_owned());
     }
-    svgtypes::Paint::from_str(value)
-        .ok()
-        .map(|_| value.to_owned())
+    (value.starts_with("url(") || svgtypes::Paint::from_str(value).is_ok())
+        .then(|| value.to_owned())
 }
 
 /// Quotes every name, since resvg drops a whole list for one such as `-apple-system`.

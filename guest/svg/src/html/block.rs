@@ -15,6 +15,10 @@ pub fn is_measured_label(node: Node) -> bool {
         && node.parent().is_some_and(|parent| !parent.is_html)
 }
 
+fn is_centred_cell(node: Node) -> bool {
+    node.get("display") == Some("table-cell") && node.get("vertical-align") == Some("middle")
+}
+
 fn is_flex(node: Node) -> bool {
     matches!(node.get("display"), Some("flex" | "inline-flex"))
 }
@@ -142,7 +146,12 @@ impl Layout<'_> {
             height,
             ..Default::default()
         };
-        fragment.place(&content, inset.left(), inset.top());
+        let spare = if node.elements().any(is_centred_cell) {
+            height - inset.down() - content.height
+        } else {
+            0.0
+        };
+        fragment.place(&content, inset.left(), inset.top() + spare / 2.0);
         fragment
     }
 

@@ -324,10 +324,7 @@ impl Layout<'_> {
             return String::new();
         }
         let marker = match item.parent() {
-            Some(list) if list.name == "ol" => format!(
-                "{}. ",
-                std::iter::successors(Some(item), |item| item.previous()).count()
-            ),
+            Some(list) if list.name == "ol" => format!("{}. ", item.ordinal),
             _ => "•  ".to_owned(),
         };
         let font = self.writer.fonts.of(item);

@@ -14,7 +14,7 @@ use crate::support::engine;
 
 /// The view, and the pixels of each of its pictures.
 #[track_caller]
-fn view(file: &[u8], options: &Options) -> (View, Vec<RgbImage>) {
+pub fn view(file: &[u8], options: &Options) -> (View, Vec<RgbImage>) {
     let sandbox = engine().sandbox().build().unwrap();
     let view = sandbox
         .view_bytes_blocking(Some("a.png"), file, options)
@@ -30,7 +30,7 @@ fn view(file: &[u8], options: &Options) -> (View, Vec<RgbImage>) {
     (view, pixels)
 }
 
-fn region(x: u32, y: u32, width: u32, height: u32) -> Options {
+pub fn region(x: u32, y: u32, width: u32, height: u32) -> Options {
     Options {
         region: Some(Region {
             x,
@@ -43,7 +43,7 @@ fn region(x: u32, y: u32, width: u32, height: u32) -> Options {
 }
 
 #[track_caller]
-fn assert_says(view: &View, words: &str) {
+pub fn assert_says(view: &View, words: &str) {
     assert!(
         view.text.contains(words),
         "{words:?} is not in: {}",

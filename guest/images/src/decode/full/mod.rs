@@ -4,9 +4,12 @@ mod exr;
 mod heif;
 mod jxl;
 mod light;
+mod listing;
+mod pdf;
 mod psd;
 mod radiance;
 mod raw;
+mod svg;
 
 use super::Opened;
 use crate::format::Format;
@@ -21,6 +24,8 @@ pub fn open(format: Format, bytes: &[u8], index: u32) -> Result<Opened<'_>> {
         Format::Dng | Format::Raw => raw::open(format, bytes),
         Format::Hdr => radiance::open(bytes),
         Format::Exr => exr::open(bytes, index),
+        Format::Pdf => pdf::open(bytes, index),
+        Format::Svg => svg::open(bytes),
         _ => Err(Problem::unsupported(&format.to_string())),
     }
 }

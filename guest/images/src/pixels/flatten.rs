@@ -6,8 +6,10 @@ use super::alpha::{self, RUN, Run, multiply};
 use super::{Bitmap, Layout};
 use crate::note::Note;
 
-/// An outline whose channels are all this close to the background's is hard to see.
-const MIN_CONTRAST: u32 = 48;
+/// A stroke is at most about this many pixels wide, as those of text and arrows are.
+const STROKE: usize = 4;
+/// A lost stroke is lost content, but a box whose edge is lost still shows what is in it.
+const STROKE_WEIGHT: u64 = 8;
 /// The share of the outline that may be lost before another background is tried.
 const MAX_LOST_SHARE: f64 = 0.01;
 /// Fainter pixels are shadows and the scaler's ringing, whose colour is mostly rounding.
@@ -18,6 +20,14 @@ pub enum Background {
     White = 255,
     Black = 0,
     Grey = 128,
+}
+
+impl Background {
+    /// An outline that differs by less is hard to see. Dark greys sink into black long before pale
+    /// ones fade into white.
+    fn min_contrast(self) -> u32 {
+        if self == Self::Black { 104 } else { 48 }
+    }
 }
 
 impl fmt::Display for Background {
@@ -49,7 +59,7 @@ pub fn flatten(mut bitmap: Bitmap, notes: &mut Vec<Note>) -> Bitmap {
 fn choose_background(bitmap: &Bitmap) -> Background {
     const CHOICES: [Background; 3] = [Background::White, Background::Black, Background::Grey];
     let rows: Vec<&[[u8; 4]]> = bitmap.rows().map(|row| row.as_chunks().0).collect();
-    let (mut outline, mut lost) = (0, [0u64; 3]);
+    let (mut outline, mut losses) = (0, [(0, 0); 3]);
     for (y, &row) in rows.iter().enumerate() {
         let (above, below) = (rows[y.saturating_sub(1)], rows[(y + 1).min(rows.len() - 1)]);
         // A run holds no outline if it is clear, or if it and its neighbours are opaque.
@@ -83,23 +93,33 @@ fn choose_background(bitmap: &Bitmap) -> Background {
             if alpha < MIN_ALPHA || alpha >= 128 && around.iter().all(|pixel| pixel[3] >= 128) {
                 continue;
             }
+            let is_clear = |x: usize, y: usize| {
+                rows.get(y)
+                    .and_then(|row| row.get(x))
+                    .is_some_and(|pixel| pixel[3] < 128)
+            };
+            let is_stroke = is_clear(x.wrapping_sub(STROKE), y) && is_clear(x + STROKE, y)
+                || is_clear(x, y.wrapping_sub(STROKE)) && is_clear(x, y + STROKE);
+            let weight = if is_stroke { STROKE_WEIGHT } else { 1 };
             outline += u64::from(alpha);
             let (darkest, brightest) = (r.min(g).min(b), r.max(g).max(b));
             let luma = ((2 * u16::from(r) + 5 * u16::from(g) + u16::from(b)) / 8) as u8;
-            for (lost, background) in lost.iter_mut().zip(CHOICES) {
+            for ((lost, harm), background) in losses.iter_mut().zip(CHOICES) {
                 let level = multiply(background as u8, alpha);
                 // A difference in hue alone counts for half.
                 let hue = darkest.abs_diff(level).max(brightest.abs_diff(level)) / 2;
-                if u32::from(luma.abs_diff(level).max(hue)) * 255 < MIN_CONTRAST * u32::from(alpha)
+                if u32::from(luma.abs_diff(level).max(hue)) * 255
+                    < background.min_contrast() * u32::from(alpha)
                 {
                     *lost += u64::from(alpha);
+                    *harm += u64::from(alpha) * weight;
                 }
             }
         }
     }
     let tolerated = (outline as f64 * MAX_LOST_SHARE) as u64;
-    let choices = CHOICES.into_iter().zip(lost);
+    let choices = CHOICES.into_iter().zip(losses);
     choices
-        .min_by_key(|&(_, lost)| lost.max(tolerated))
+        .min_by_key(|&(_, (lost, harm))| if lost <= tolerated { 0 } else { harm })
         .map_or(Background::White, |(choice, _)| choice)
 }

@@ -208,3 +208,17 @@ fn a_wholly_clear_image_is_blank_and_says_so() {
     );
     assert!(shown.says("transparen"), "{}", shown.text);
 }
+
+#[test]
+fn dark_arrows_between_pale_boxes_stay_visible() {
+    for ink in [0x00, 0x33, 0x66] {
+        let diagram = RgbaImage::from_fn(600, 200, |x, y| match (x % 200, y) {
+            (20..140, 50..150) => Rgba([240, 240, 255, 255]),
+            (_, 99..101) => Rgba([ink, ink, ink, 255]),
+            _ => Rgba([0; 4]),
+        });
+        let shown = show(&png::plain(diagram));
+        let ground = shown.at(0.0, 0.0)[1];
+        assert!(ground > ink + 70, "{ink} on {ground}");
+    }
+}

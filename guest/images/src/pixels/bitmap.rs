@@ -54,6 +54,36 @@ impl Bitmap {
         self
     }
 
+    pub fn is_grey(&self) -> bool {
+        let is_neutral = |pixels: &[[u8; 3]]| {
+            pixels
+                .iter()
+                .fold(0, |tint, &[r, g, b]| tint | r ^ g | g ^ b)
+                == 0
+        };
+        self.layout == Layout::Grey
+            || self.layout == Layout::Rgb && self.data.as_chunks().0.chunks(256).all(is_neutral)
+    }
+
+    /// With one channel, if the three say the same.
+    pub fn narrowed(self) -> Self {
+        if self.layout != Layout::Rgb || !self.is_grey() {
+            return self;
+        }
+        let data = self
+            .data
+            .as_chunks::<3>()
+            .0
+            .iter()
+            .map(|pixel| pixel[0])
+            .collect();
+        Self {
+            size: self.size,
+            layout: Layout::Grey,
+            data,
+        }
+    }
+
     pub fn cropped(&self, part: Region) -> Self {
         let channels = self.layout.channels();
         let rows = self.rows().skip(part.y as usize).take(part.height as usize);

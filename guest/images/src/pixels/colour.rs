@@ -196,11 +196,6 @@ impl ToSrgb {
     }
 }
 
-/// Grey with alpha comes this far as RGB.
-fn is_grey(rgb: &[u8]) -> bool {
-    rgb.as_chunks().0.iter().all(|&[r, g, b]| r == g && g == b)
-}
-
 /// Takes opaque pixels to grey or RGB in sRGB. As in browsers, a profile that was made for
 /// another colour model is ignored.
 pub fn to_srgb(mut bitmap: Bitmap, conversion: Option<&ToSrgb>) -> Bitmap {
@@ -208,9 +203,10 @@ pub fn to_srgb(mut bitmap: Bitmap, conversion: Option<&ToSrgb>) -> Bitmap {
         bitmap.layout,
         conversion.map(|conversion| (conversion, conversion.from)),
     ) {
+        // Grey with alpha comes this far as RGB.
         (Layout::Grey, Some((conversion, from @ (Layout::Grey | Layout::Rgb))))
         | (Layout::Rgb, Some((conversion, from @ Layout::Grey)))
-            if bitmap.layout == Layout::Grey || is_grey(&bitmap.data) =>
+            if bitmap.is_grey() =>
         {
             let ramp: Vec<_> = (0..=u8::MAX)
                 .flat_map(|grey| std::iter::repeat_n(grey, from.channels()))

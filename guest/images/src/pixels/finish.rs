@@ -87,6 +87,7 @@ impl Finish {
 impl Finished {
     /// The artefacts of a source that `was_lossy` are not worth keeping exactly.
     pub fn of(bitmap: Bitmap, was_lossy: bool) -> Self {
+        let bitmap = bitmap.narrowed();
         let content = content_of(&bitmap);
         let lossless = !was_lossy && (bitmap.size.area() <= SMALL_AREA || content == Content::Flat);
         Self {

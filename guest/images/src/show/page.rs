@@ -155,11 +155,7 @@ impl<'a> Page<'a> {
     }
 
     pub fn shown(&self, picture: Picture) -> Shown {
-        let lost = if self.header.is_vector {
-            ""
-        } else {
-            describe::lost_detail(&picture, self.request)
-        };
+        let lost = describe::lost_detail(&picture, self.request);
         let words = format!(
             "{}, {}{lost}",
             self.position(),

@@ -260,9 +260,10 @@ fn what_a_provider_would_refuse_or_misread_is_converted_in_history() {
         assert_eq!(sizes(&sent), [size]);
         let converted = &files(&sent)[0];
         assert_ne!(*converted, file);
-        assert_eq!(
-            image::load_from_memory(converted).unwrap().color(),
-            image::ColorType::Rgb8
-        );
+        let colour = image::load_from_memory(converted).unwrap().color();
+        assert!(matches!(
+            colour,
+            image::ColorType::Rgb8 | image::ColorType::L8
+        ));
     }
 }

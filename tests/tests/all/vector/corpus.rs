@@ -1,6 +1,7 @@
 //! Real files against Chromium and poppler. Runs when `VIEW_IMAGE_CORPUS` names a directory.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -120,9 +121,10 @@ fn chromium(path: &Path, (width, height): (u32, u32)) -> Result<RgbaImage> {
     fs::write(folder.path().join("a.html"), page)?;
     run(Command::new("chromium")
         .current_dir(&folder)
+        // Chromium will not start its sandbox as root.
+        .args((folder.path().metadata()?.uid() == 0).then_some("--no-sandbox"))
         .args([
             "--headless",
-            "--no-sandbox",
             "--hide-scrollbars",
             "--disable-background-networking",
         ])

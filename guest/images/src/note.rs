@@ -58,6 +58,8 @@ pub enum Note {
     Omitted(String),
     SameFrames,
     Shrunk,
+    /// Even the smallest picture costs more than this budget.
+    OverTokens(u32),
     CannotSee,
 }
 
@@ -120,7 +122,11 @@ impl fmt::Display for Note {
             Self::Shrunk => {
                 f.write_str("It was shrunk further to fit the limit on bytes or tokens.")
             }
-            Self::Blank(colour) => write!(f, "It is blank: every pixel is {colour}."),
+            Self::OverTokens(budget) => write!(
+                f,
+                "No picture for this model costs as little as the budget of {budget} tokens."
+            ),
+            Self::Blank(colour) => write!(f, "It is blank: every pixel shown is {colour}."),
             Self::MainColours(colours) => {
                 let colours: Vec<_> = colours
                     .iter()
@@ -134,7 +140,7 @@ impl fmt::Display for Note {
             Self::Rescaled(scale) => write!(f, "The source size is {scale} times the file's own."),
             #[cfg(feature = "full")]
             Self::Omitted(sentence) => f.write_str(sentence),
-            Self::SameFrames => f.write_str("All of its frames are the same."),
+            Self::SameFrames => f.write_str("All of its frames are the same, as far as is shown."),
             Self::CannotSee => {
                 f.write_str("It is not shown, because this model cannot see images.")
             }

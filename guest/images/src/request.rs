@@ -4,7 +4,7 @@ use profiles::{Profile, Sizing};
 use shared::limits;
 use shared::types::{Budget, Detail, Options, Picture, Purpose, Region, Size};
 
-use crate::geometry::Area;
+use crate::geometry::{Area, size};
 use crate::problem::{Problem, Result};
 
 /// Enough for a page 10,000 pixels tall at full size, and well inside a request's limits.
@@ -13,6 +13,17 @@ const DEFAULT_BUDGET: Cost = Cost {
     tokens: 26_000,
     bytes: 8_000_000,
 };
+
+/// Some models count many times more tokens for the same picture, each at a lower price.
+fn default_tokens(profile: &Profile) -> u32 {
+    let page = profile.fit(size(1280, 4000), &Sizing::default()).canvas;
+    let each = profile.tokens(page, Detail::High);
+    if each > DEFAULT_BUDGET.tokens / 4 {
+        each.saturating_mul(DEFAULT_BUDGET.pictures)
+    } else {
+        DEFAULT_BUDGET.tokens
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -98,7 +109,7 @@ impl<'a> Request<'a> {
                     .min(profile.max_images),
                 Purpose::Guard => 1,
             },
-            tokens: tokens.unwrap_or(DEFAULT_BUDGET.tokens),
+            tokens: tokens.unwrap_or_else(|| default_tokens(&profile)),
             bytes: bytes.unwrap_or(DEFAULT_BUDGET.bytes.min(profile.max_request_bytes / 2)),
         };
         Ok(Self {

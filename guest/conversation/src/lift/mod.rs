@@ -129,7 +129,8 @@ fn is_source_code(before: &str) -> bool {
         code.trim_end(),
         &["url(", "image-set(", "decode(", "atob(", "from("],
     );
-    let is_assigned = is_quoted && code.ends_with("= ");
+    let is_assigned = is_quoted
+        && (ends_with(code, &["= ", "=> ", "export default ", "return "]) || is_property(code));
     let is_attribute = code
         .trim_end_matches('{')
         .strip_suffix('=')
@@ -141,6 +142,16 @@ fn is_source_code(before: &str) -> bool {
                 })
         });
     is_argument || is_assigned || is_attribute
+}
+
+/// Whether `code` ends with a bare key on a line of its own in an object, as programs have and JSON
+/// does not. The line may start with its number.
+fn is_property(code: &str) -> bool {
+    code.rsplit_once("\\n").is_some_and(|(above, line)| {
+        let key = line.trim_end().strip_suffix(':');
+        above.trim_end_matches("\\r").ends_with(['{', ','])
+            && key.is_some_and(|key| key.ends_with(char::is_alphanumeric))
+    })
 }
 
 /// The path in a result that says only that an image was saved there. Anything looser would take a

@@ -72,6 +72,8 @@ fn source_code_and_other_base64_stay() {
         format!("<meta property=og:image content='{url}'>"),
         format!("<img src={{\"{url}\"}} />"),
         format!("const logo = `{url}`;"),
+        format!("export default '{url}';"),
+        format!("1\texport const icons = {{\r\n2\t  logo: \"{url}\",\r\n3\t}};"),
         format!("icon = base64.b64decode(b\"{plain}\")"),
         STANDARD.encode_to_string([7; 300]),
         plain[..200].to_owned(),

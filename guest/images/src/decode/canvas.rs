@@ -2,7 +2,7 @@
 
 use shared::types::{Region, Size};
 
-use crate::geometry::{Area, clamp};
+use crate::geometry::{Area, clamp, whole};
 
 /// What becomes of a frame's rectangle before the next frame is drawn.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +26,8 @@ pub struct Placement {
 pub struct Canvas {
     pub size: Size,
     pub pixels: Vec<[u8; 4]>,
+    /// The part that `fingerprint` and `changed` are about.
+    pub watched: Region,
     /// The same for canvases that look the same, and almost surely for no others.
     pub fingerprint: u64,
     /// How many pixels the last frame changed.
@@ -43,6 +45,7 @@ impl Canvas {
         Self {
             size,
             pixels,
+            watched: whole(size),
             fingerprint: 0,
             changed: 0,
             shown_at: 0,
@@ -109,6 +112,18 @@ impl Canvas {
     #[inline]
     pub fn paint(&mut self, x: u32, y: u32, pixels: impl Iterator<Item = [u8; 4]>, blend: bool) {
         let span = self.span(x, y);
+        let Region {
+            x: left,
+            y: top,
+            width,
+            height,
+        } = self.watched;
+        let start = self.span(left, y).start;
+        let watched = if (top..top + height).contains(&y) {
+            start..start + width as usize
+        } else {
+            0..0
+        };
         let (mut fingerprint, mut changed) = (self.fingerprint, self.changed);
         for ((at, pixel), new) in (span.start..).zip(&mut self.pixels[span]).zip(pixels) {
             let new = match new[3] {
@@ -118,8 +133,10 @@ impl Canvas {
                 _ => new,
             };
             if new != *pixel {
-                fingerprint ^= mix(at, *pixel) ^ mix(at, new);
-                changed += 1;
+                if watched.contains(&at) {
+                    fingerprint ^= mix(at, *pixel) ^ mix(at, new);
+                    changed += 1;
+                }
                 *pixel = new;
             }
         }

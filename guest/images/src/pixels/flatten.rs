@@ -12,6 +12,10 @@ const STROKE: usize = 4;
 const STROKE_WEIGHT: u64 = 8;
 /// The share of the outline that may be lost before another background is tried.
 const MAX_LOST_SHARE: f64 = 0.01;
+/// However much else there is, more than this can be a word.
+const MAX_LOST_PIXELS: u64 = 80;
+/// From here on the background does not show through.
+const SOLID_ALPHA: u8 = 240;
 /// Fainter pixels are shadows and the scaler's ringing, whose colour is mostly rounding.
 const MIN_ALPHA: u8 = 24;
 
@@ -90,7 +94,9 @@ fn choose_background(bitmap: &Bitmap) -> Background {
                 row[x.saturating_sub(1)],
                 row[(x + 1).min(row.len() - 1)],
             ];
-            if alpha < MIN_ALPHA || alpha >= 128 && around.iter().all(|pixel| pixel[3] >= 128) {
+            if alpha < MIN_ALPHA
+                || alpha >= SOLID_ALPHA && around.iter().all(|pixel| pixel[3] >= 128)
+            {
                 continue;
             }
             let is_clear = |x: usize, y: usize| {
@@ -117,7 +123,7 @@ fn choose_background(bitmap: &Bitmap) -> Background {
             }
         }
     }
-    let tolerated = (outline as f64 * MAX_LOST_SHARE) as u64;
+    let tolerated = ((outline as f64 * MAX_LOST_SHARE) as u64).min(MAX_LOST_PIXELS * 255);
     let choices = CHOICES.into_iter().zip(losses);
     choices
         .min_by_key(|&(_, (lost, harm))| if lost <= tolerated { 0 } else { harm })

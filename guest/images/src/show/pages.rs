@@ -52,6 +52,12 @@ pub fn range(first: &Page, file: &[u8], last: u32, notes: &mut Vec<Note>) -> Res
         next - 1,
         first.header.pages
     );
+    words.extend(
+        pictures
+            .iter()
+            .map(|picture| describe::lost_detail(picture, request))
+            .max(),
+    );
     if next <= last {
         words += &format!(" Pages {next} to {last} are past this call's budget.");
         words += &describe::call_for_the_rest(

@@ -59,6 +59,7 @@ pub fn within_limits(
             .ok_or_else(|| Problem::picture_too_large(bytes, profile.max_bytes))?;
     };
     notes.extend((fit != first).then_some(Note::Shrunk));
+    notes.extend((tokens(&fit) > *max_tokens).then_some(Note::OverTokens(*max_tokens)));
     Ok(Picture {
         label: wording::label(request.name),
         mime: encoded.codec.mime().to_owned(),

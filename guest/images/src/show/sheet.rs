@@ -21,6 +21,8 @@ const GAP: u32 = 8;
 const GROUND: [u8; 3] = [40, 44, 52];
 /// Tiny frames grow to about this side.
 const MIN_CELL_SIDE: u32 = 128;
+/// A region grows by this much, if there is room.
+const REGION_ZOOM: u32 = 3;
 
 #[derive(Clone, Copy)]
 struct Frame {
@@ -138,10 +140,15 @@ fn distinct_frames(first: &Page, last: u32, notes: &mut Vec<Note>) -> Result<(Ve
         .decoder
         .play()
         .ok_or_else(|| Problem::bad_header(first.format))?;
+    player.canvas.watched = first.stored(first.region, first.region.size()).0;
     let (mut frames, mut seen) = (Vec::<Frame>::new(), BTreeSet::new());
     let (mut progress, mut newest, mut repeat) = (0.0, 0, None);
     for number in 1..=last {
-        if !player.advance(notes) {
+        let mut damage = Vec::new();
+        let is_drawn = player.advance(&mut damage);
+        // How much of one frame decodes says little of the animation.
+        notes.extend((!damage.is_empty()).then_some(Note::Damaged));
+        if !is_drawn {
             notes.push(Note::DamagedTail);
             break;
         }
@@ -212,7 +219,12 @@ impl Grid {
             ..request.sizing
         };
         let long_side = source.width.max(source.height);
-        let wanted = long_side * (MIN_CELL_SIDE / long_side).max(1);
+        let wanted = long_side
+            * (MIN_CELL_SIDE / long_side).max(if request.region.is_some() {
+                REGION_ZOOM
+            } else {
+                1
+            });
         let grids = (1..=count as u32).map(|columns| {
             let at = |side: u32| {
                 let scaled = |length: u32| {

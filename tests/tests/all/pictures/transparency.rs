@@ -222,3 +222,22 @@ fn dark_arrows_between_pale_boxes_stay_visible() {
         assert!(ground > ink + 70, "{ink} on {ground}");
     }
 }
+
+#[test]
+fn one_pale_word_among_many_dark_lines_stays_visible() {
+    let mut page = text_on_clear(1600, 1200, 1, &[0]);
+    imageops::replace(&mut page, &text_on_clear(70, 14, 1, &[255]), 0, 0);
+    assert!(show(&png::plain(page)).says("shown grey"));
+}
+
+#[test]
+fn white_text_on_white_glass_stays_visible() {
+    let alpha = |x, y| if is_ink(x, y, WEIGHT) { 255 } else { 140 };
+    let glass = RgbaImage::from_fn(400, 200, |x, y| Rgba([255, 255, 255, alpha(x, y)]));
+    assert_near(
+        show(&png::plain(glass)).at(0.0, 0.0),
+        [140; 3],
+        1,
+        "on black",
+    );
+}

@@ -50,7 +50,7 @@ fn one_flat_colour_is_reported_as_blank() {
     ] {
         assert_says(
             &view(&file, &Options::default()).0,
-            &format!("blank: every pixel is {colour}"),
+            &format!("blank: every pixel shown is {colour}"),
         );
     }
 }

@@ -3,7 +3,7 @@ use view_image::Options;
 use view_image_tests::fixtures::tiff::{self, Order, Page};
 use view_image_tests::fixtures::{gif, png, scene, webp};
 
-use super::{assert_says, call_for_the_rest, view};
+use super::{assert_says, call_for_the_rest, region, view};
 
 type Frames = Vec<(RgbaImage, (u32, u32))>;
 const GROUND: [u8; 3] = [250, 250, 0];
@@ -112,4 +112,26 @@ fn a_range_of_pages_stops_at_the_budget_and_names_the_rest() {
         assert_eq!(pixels[(0, 0)].0, colour(step));
     }
     assert_eq!(call_for_the_rest(&view).unwrap()["page"], "5-6");
+}
+
+#[test]
+fn a_region_of_an_animation_is_enlarged_and_only_its_own_changes_count() {
+    let file = gif::animated(&frames([1, 2]));
+    assert_says(
+        &view(&file, &region(0, 0, 100, 60)).0,
+        "frames 1, 2, 3, each at 300x180",
+    );
+    assert_says(
+        &view(&file, &region(130, 130, 70, 70)).0,
+        "frames are the same",
+    );
+}
+
+#[test]
+fn a_range_says_when_a_page_lost_detail() {
+    let pages_of = [100, 2400].map(|width| Page::rgb(&scene::card(width, 80)));
+    assert_says(
+        &view(&tiff::encode(&pages_of, Order::Little), &pages(1, Some(2))).0,
+        "detail was lost",
+    );
 }

@@ -81,7 +81,7 @@ fn the_named_calls_show_all_that_each_budget_leaves_out() {
             ..default()
         },
         Options {
-            max_bytes: Some(900_000),
+            max_bytes: Some(300_000),
             ..default()
         },
     ] {
@@ -189,4 +189,30 @@ fn low_detail_or_a_budget_of_one_gives_the_whole_page_and_says_how_to_zoom() {
         assert_eq!(view.pictures[0].region.height, 7000);
         assert_says(&view, "to zoom, view a `region`");
     }
+}
+
+#[test]
+fn a_model_that_counts_many_tokens_gets_its_slices_and_an_impossible_budget_is_told() {
+    let file = png::plain(page(1280, 7000, 14));
+    let mini = Options {
+        profile: Some("gpt-4o-mini".to_owned()),
+        ..Options::default()
+    };
+    let (sliced, _) = view(&file, &mini);
+    assert!(
+        sliced.pictures.len() > 1 && call_for_the_rest(&sliced).is_none(),
+        "{}",
+        sliced.text
+    );
+    assert_says(
+        &view(
+            &file,
+            &Options {
+                max_tokens: Some(5000),
+                ..mini
+            },
+        )
+        .0,
+        "budget of 5000 tokens",
+    );
 }

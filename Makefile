@@ -23,7 +23,7 @@ lint: setup
 	cargo fmt --all --check
 	cd guest && cargo fmt --all --check
 	cd guest && ../$(WASM) cargo clippy --locked --target-dir ../target/guest --workspace \
-		--target wasm32-unknown-unknown -- -D warnings
+		--all-features --target wasm32-unknown-unknown -- -D warnings
 	$(WASM) cargo clippy $(GUEST) --all-targets --all-features -- -D warnings
 	cargo clippy $(HOST) --all-targets -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc $(HOST) --no-deps

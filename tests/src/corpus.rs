@@ -16,7 +16,7 @@ pub fn directory() -> Option<PathBuf> {
 
 /// Every file under `directory` that is named as a format that we read, in order.
 pub fn images(directory: &Path) -> io::Result<Vec<PathBuf>> {
-    named(directory, &EXTENSIONS)
+    named(directory, EXTENSIONS)
 }
 
 /// Every file under `directory` with one of `extensions`, in order.

@@ -44,6 +44,7 @@ impl Cost {
     }
 }
 
+#[derive(Clone)]
 pub struct Request<'a> {
     pub name: Option<&'a str>,
     pub profile: Profile,
@@ -125,6 +126,19 @@ impl<'a> Request<'a> {
             max_file_bytes: limits::file_bytes(options),
             max_pixels: limits::pixels(options),
         })
+    }
+
+    /// The same request with what `spent` leaves of the budget, for one more picture.
+    pub fn after(&self, spent: &Picture) -> Self {
+        let mut rest = self.clone();
+        // Base64 rounds each picture up to three bytes.
+        let bytes = self
+            .budget
+            .bytes
+            .saturating_sub(spent.data.len() as u64 / 4 * 3 + 2);
+        rest.profile.max_bytes = rest.profile.max_bytes.min(bytes);
+        rest.max_tokens = self.budget.tokens.saturating_sub(spent.tokens);
+        rest
     }
 
     /// The name by which the model can ask for more of this image.

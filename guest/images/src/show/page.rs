@@ -75,12 +75,22 @@ impl<'a> Page<'a> {
     pub fn picture(
         &self,
         notes: &mut Vec<Note>,
+        inspect: impl FnMut(&Finished),
+    ) -> Result<Picture> {
+        self.picture_for(self.request, notes, inspect)
+    }
+
+    /// The same within the limits of another `request`.
+    pub fn picture_for(
+        &self,
+        request: &Request,
+        notes: &mut Vec<Note>,
         mut inspect: impl FnMut(&Finished),
     ) -> Result<Picture> {
-        let Request { profile, .. } = self.request;
+        let profile = &request.profile;
         let zoom = zoom::zoom(self.region.size(), self.header.is_vector, self.request);
         picture::within_limits(
-            self.request,
+            request,
             self.region,
             Some(self.number),
             zoom.fit,

@@ -217,12 +217,28 @@ impl<'a> Plan<'a> {
                 .is_some_and(|last| self.extent(last.region).end == all.end);
         let mut overview = None;
         if !is_complete || is_blank {
-            let whole = page.picture(notes, |_| ())?;
-            while !slices.is_empty() && !request.budget.covers(slices.iter().chain([&whole])) {
+            let mut overview_notes = Vec::new();
+            // The overview gives way to the first slice, or no call would ever get further.
+            let beside_first = slices.first().filter(|_| !is_blank).and_then(|first| {
+                let overview = page
+                    .picture_for(&request.after(first), &mut overview_notes, |_| ())
+                    .ok()?;
+                request
+                    .budget
+                    .covers([first, &overview])
+                    .then_some(overview)
+            });
+            let Some(whole) = beside_first else {
+                return Ok(page.shown(page.picture(notes, |_| ())?));
+            };
+            // It has seen the whole image, and so any damage past the slices.
+            notes.extend(
+                overview_notes
+                    .into_iter()
+                    .filter(|note| *note != Note::Shrunk),
+            );
+            while !request.budget.covers(slices.iter().chain([&whole])) {
                 slices.pop();
-            }
-            if slices.is_empty() || is_blank {
-                return Ok(page.shown(whole));
             }
             overview = Some(whole);
         }

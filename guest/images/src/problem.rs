@@ -58,7 +58,6 @@ impl Problem {
         )
     }
 
-    #[cfg(not(feature = "full"))]
     pub fn needs_full_decoders(format: impl Display) -> Self {
         Self::new(
             Fault::NeedsFullDecoders(format.to_string()),

@@ -194,6 +194,12 @@ impl Jpeg<'_> {
 impl Decoder for Jpeg<'_> {
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
         if !self.is_ordinary() {
+            // The library's whole decoder would lengthen every first run, for files that are rare.
+            if !cfg!(feature = "full") {
+                return Err(Problem::needs_full_decoders(
+                    "12-bit, arithmetic or lossless JPEG",
+                ));
+            }
             return self
                 .decode_with_library(window, size, notes)
                 .map_err(|error| match error {

@@ -49,6 +49,7 @@ impl Error {
                 Fault::Corrupt => "corrupt",
                 Fault::TooManyBytes(_) => "too-many-bytes",
                 Fault::TooManyPixels(_) => "too-many-pixels",
+                Fault::OutOfMemory(_) => "out-of-memory",
                 Fault::TooComplex(_) => "too-complex",
                 Fault::NeedsPassword => "needs-password",
                 Fault::BadRegion(_) => "bad-region",

@@ -117,6 +117,7 @@ impl Sandbox {
             limits: Some(types::Limits {
                 file_bytes: self.limits.file_bytes,
                 pixels: self.limits.pixels,
+                memory_bytes: None,
             }),
             home: None,
             working_directory: None,

@@ -43,8 +43,15 @@ impl Guest for Component {
 fn bytes_of(image: Image) -> Result<Vec<u8>, Problem> {
     match image {
         Image::Bytes(bytes) => Ok(bytes),
-        Image::Base64(text) => base64_simd::forgiving_decode_to_vec(text.as_bytes())
-            .map_err(|_| Problem::invalid_base64()),
+        Image::Base64(text) => {
+            let mut bytes = text.into_bytes();
+            let length = base64_simd::forgiving_decode_inplace(&mut bytes)
+                .map_err(|_| Problem::invalid_base64())?
+                .len();
+            bytes.truncate(length);
+            bytes.shrink_to_fit();
+            Ok(bytes)
+        }
     }
 }
 

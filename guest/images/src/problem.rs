@@ -113,6 +113,16 @@ impl Problem {
         )
     }
 
+    pub fn out_of_memory(actual: u64, limit: u64) -> Self {
+        Self::new(
+            Fault::OutOfMemory(Excess { actual, limit }),
+            format!(
+                "showing it needs about {actual} bytes of memory, over the limit of {limit}. \
+                 Save a smaller copy and view that."
+            ),
+        )
+    }
+
     /// `what` names the things that `limit` counts.
     #[cfg(feature = "full")]
     pub fn too_complex(limit: usize, what: &str) -> Self {

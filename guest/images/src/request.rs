@@ -7,11 +7,10 @@ use shared::types::{Budget, Detail, Options, Picture, Purpose, Region, Size};
 use crate::geometry::{Area, size};
 use crate::problem::{Problem, Result};
 
-/// Enough for a page 10,000 pixels tall at full size, and well inside a request's limits.
 const DEFAULT_BUDGET: Cost = Cost {
-    pictures: 12,
+    pictures: limits::CALL_PICTURES,
     tokens: 26_000,
-    bytes: 8_000_000,
+    bytes: limits::CALL_BYTES,
 };
 
 /// Some models count many times more tokens for the same picture, each at a lower price.
@@ -59,6 +58,7 @@ pub struct Request<'a> {
     /// For any one picture.
     pub max_tokens: u32,
     pub max_file_bytes: u64,
+    pub max_memory_bytes: u64,
     max_pixels: u64,
 }
 
@@ -124,6 +124,7 @@ impl<'a> Request<'a> {
             budget,
             max_tokens: tokens.unwrap_or(u32::MAX),
             max_file_bytes: limits::file_bytes(options),
+            max_memory_bytes: (options.and_then(|o| o.limits?.memory_bytes)).unwrap_or(u64::MAX),
             max_pixels: limits::pixels(options),
         })
     }

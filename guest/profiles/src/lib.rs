@@ -12,7 +12,7 @@ use serde::Deserialize;
 use shared::types::Detail;
 
 pub use format::ProfileError;
-pub use sizing::{Fit, Sizing};
+pub use sizing::{Fit, Sizing, highest};
 pub use table::names;
 
 /// The limits and rules of one model.

@@ -216,7 +216,7 @@ fn scaled(long: u32, sizing: &Sizing) -> u32 {
 }
 
 /// The highest number up to `limit` that passes, or else 1. All below one that passes must pass.
-fn highest(limit: u32, passes: impl Fn(u32) -> bool) -> u32 {
+pub fn highest(limit: u32, passes: impl Fn(u32) -> bool) -> u32 {
     let (mut low, mut high) = (1, limit);
     while low < high {
         let middle = low + (high - low).div_ceil(2);

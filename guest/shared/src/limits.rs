@@ -6,6 +6,12 @@ use crate::types::{Excess, Fault, Options};
 const FILE_BYTES: u64 = 256 << 20;
 const PIXELS: u64 = 300_000_000;
 
+/// The default budget of a call: enough for a page 10,000 pixels tall at full size, and well
+/// inside a request's limits.
+pub const CALL_PICTURES: u32 = 12;
+/// The same budget's bytes, before base64.
+pub const CALL_BYTES: u64 = 8_000_000;
+
 /// The largest file that may be read.
 pub fn file_bytes(options: Option<&Options>) -> u64 {
     options

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use shared::limits::{CALL_BYTES, CALL_PICTURES};
 use shared::types::{Budget, Detail, Options};
 
 use super::arguments::{self, Arguments};
@@ -11,9 +12,6 @@ use crate::setup::{MCP_PICTURE_BYTES, NO_BUDGET, Setup};
 use crate::wit::{CallState, Dialect, Job, Origin, ToolCall};
 use crate::{json, lift};
 
-/// What `images` allows one view. Here it is for a whole call.
-const CALL_PICTURES: u32 = 12;
-const CALL_BYTES: u64 = 8_000_000;
 /// Claude Code cuts a result off at 25,000 tokens.
 const MCP_TOKENS: u32 = 22_000;
 

@@ -5,6 +5,7 @@ use shared::types::{Region, Size};
 use super::Decoder;
 use super::canvas::Canvas;
 use crate::format::Format;
+use crate::geometry::Area;
 use crate::note::Note;
 use crate::pixels::{self, Model, Pixels, RowFormat, Sample};
 use crate::problem::{Problem, Result};
@@ -32,6 +33,11 @@ impl Decoder for Animation<'_> {
             return Err(Problem::no_pixels(self.format));
         }
         Ok(player.pixels(window, size))
+    }
+
+    /// The canvas, what a disposal puts back, and a frame in two forms.
+    fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
+        Some(self.size.area() * 16)
     }
 
     fn is_sound(&self) -> bool {

@@ -100,6 +100,12 @@ pub trait Decoder {
     /// an error only if it leaves nothing to show.
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels>;
 
+    /// The most that `decode` holds beside the file, a few rows and its result. `None` stands for
+    /// two whole frames of RGBA.
+    fn held_bytes(&self, _window: Region, _size: Size) -> Option<u64> {
+        None
+    }
+
     /// Whether every pixel decodes and is opaque, in a coding that every provider reads.
     fn is_sound(&self) -> bool {
         false

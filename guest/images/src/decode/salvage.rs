@@ -12,6 +12,9 @@ use crate::pixels::MISSING;
 const MAX_EXPANSION: usize = 200;
 const ALWAYS_AFFORDABLE: usize = 32 << 20;
 
+/// How many frames are held at once.
+pub const FRAMES: u64 = 2;
+
 /// A whole frame's bytes.
 pub struct Frame {
     pub bytes: usize,

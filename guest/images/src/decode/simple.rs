@@ -80,6 +80,10 @@ fn library_decoder(
 }
 
 impl Decoder for Simple<'_> {
+    fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
+        Some(salvage::FRAMES * self.size.area() * u64::from(self.color.bytes_per_pixel()))
+    }
+
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
         let (source, color) = (self.size, self.color);
         let rows = RowFormat {

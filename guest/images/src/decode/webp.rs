@@ -185,6 +185,12 @@ impl Still<'_> {
 }
 
 impl Decoder for Still<'_> {
+    fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
+        let is_planar =
+            chunks(self.chunks).all(|(name, _, whole)| whole && !matches!(name, b"ALPH" | b"VP8L"));
+        Some(self.size.area() * if is_planar { 2 } else { 14 } + self.chunks.len() as u64)
+    }
+
     fn is_sound(&self) -> bool {
         chunks(self.chunks).all(|(.., whole)| whole)
             && super::decodes_whole_and_opaque(self, self.size)

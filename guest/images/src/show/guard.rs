@@ -26,6 +26,7 @@ pub fn unchanged(page: &Page, file_bytes: usize) -> Option<Picture> {
         && header.orientation.is_upright()
         && !header.has_location
         && !header.notes.contains(&Note::DamagedTail)
+        && page.afford(page.region, size).is_ok()
         && page.decoder.is_sound();
     is_accepted.then(|| Picture {
         label: wording::label(page.request.name),

@@ -1,6 +1,6 @@
 //! One opened page or frame, and the part of it that is wanted.
 
-use profiles::Fit;
+use profiles::{Fit, Profile};
 use shared::types::{Picture, Region, Size};
 
 use super::zoom::{self, Zoom};
@@ -23,6 +23,7 @@ pub struct Page<'a> {
     pub decoder: Box<dyn Decoder + 'a>,
     pub finish: Finish,
     pub region: Region,
+    file_bytes: u64,
 }
 
 impl<'a> Page<'a> {
@@ -53,6 +54,7 @@ impl<'a> Page<'a> {
             decoder,
             finish,
             region,
+            file_bytes: bytes.len() as u64,
         })
     }
 
@@ -64,6 +66,31 @@ impl<'a> Page<'a> {
             ..
         } = self.header;
         (orientation.locate(region, stored), orientation.turn(size))
+    }
+
+    /// Refuses to show `region` at `size` if that could pass the limit on memory.
+    pub fn afford(&self, region: Region, size: Size) -> Result<()> {
+        /// As RGBA, turned or cropped, encoded, and as base64.
+        const PICTURE_BYTES_PER_PIXEL: u64 = 10;
+        /// For the decoder's and the scaler's rows.
+        const ROW_BYTES_PER_PIXEL: u64 = 256;
+        const FIXED_BYTES: u64 = 4 << 20;
+
+        let (source, limit) = (self.header.size, self.request.max_memory_bytes);
+        let (window, stored) = self.stored(region, size);
+        let frames = || if self.header.is_vector { size } else { source }.area() * 8;
+        let needed = FIXED_BYTES
+            + self.file_bytes
+            + self
+                .decoder
+                .held_bytes(window, stored)
+                .unwrap_or_else(frames)
+            + u64::from(source.width) * ROW_BYTES_PER_PIXEL.min(32 + 8 * u64::from(source.height))
+            + size.area() * PICTURE_BYTES_PER_PIXEL;
+        if needed > limit {
+            return Err(Problem::out_of_memory(needed, limit));
+        }
+        Ok(())
     }
 
     pub fn decode(&self, region: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
@@ -96,7 +123,8 @@ impl<'a> Page<'a> {
             zoom.fit,
             notes,
             |fit, notes| {
-                if let Some(kept) = self.kept(fit) {
+                self.afford(self.region, fit.canvas)?;
+                if let Some(kept) = self.kept(fit, profile) {
                     return Ok(kept);
                 }
                 let finished = self.finished(fit, &zoom, notes)?;
@@ -107,8 +135,8 @@ impl<'a> Page<'a> {
     }
 
     /// The file's own compressed pixels, if it needs no change.
-    fn kept(&self, fit: &Fit) -> Option<Encoded> {
-        let (stored, profile) = (self.header.size, &self.request.profile);
+    fn kept(&self, fit: &Fit, profile: &Profile) -> Option<Encoded> {
+        let stored = self.header.size;
         let needs_no_change = self.finish.orientation.is_upright()
             && self.finish.to_srgb.is_none()
             && self.request.region.is_none()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use profiles::Sizing;
+use profiles::{Sizing, highest};
 use shared::types::{Region, Size};
 
 use super::page::Page;
@@ -44,6 +44,10 @@ impl Frame {
 
 pub fn contact_sheet(first: &Page, last: u32, notes: &mut Vec<Note>) -> Result<Shown> {
     let request = first.request;
+    let largest = request
+        .profile
+        .largest(first.region.size(), &request.sizing);
+    first.afford(first.region, largest)?;
     let (distinct, has_change) = distinct_frames(first, last, notes)?;
     if !has_change {
         notes.extend(
@@ -239,20 +243,10 @@ impl Grid {
                 }
             };
             let fits = |side: u32| {
-                side <= wanted
-                    && request.profile.fit(at(side).size(), &sizing).content.area()
-                        >= at(side).size().area()
+                request.profile.fit(at(side).size(), &sizing).content.area()
+                    >= at(side).size().area()
             };
-            at((0..16)
-                .rev()
-                .fold(0, |side, bit| {
-                    if fits(side | 1 << bit) {
-                        side | 1 << bit
-                    } else {
-                        side
-                    }
-                })
-                .max(wanted.min(32)))
+            at(highest(wanted, fits).max(wanted.min(32)))
         });
         let best = grids.min_by_key(|grid| {
             (

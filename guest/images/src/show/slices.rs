@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use profiles::Sizing;
+use profiles::{Sizing, highest};
 use shared::types::{Detail, Picture, Region, Size};
 
 use super::page::Page;
@@ -93,13 +93,7 @@ impl<'a> Plan<'a> {
             let shown = profile.fit(wanted, &unscaled).content;
             shown.width >= wanted.width && shown.height >= wanted.height
         };
-        let longest = (0..16).rev().fold(0, |length, bit| {
-            if admits(length | 1 << bit) {
-                length | 1 << bit
-            } else {
-                length
-            }
-        });
+        let longest = highest(u16::MAX.into(), admits);
 
         let share = |side: u32| {
             (u64::from(side) * u64::from(sizing.scale_percent.unwrap_or(100))).div_ceil(100) as u32
@@ -154,9 +148,16 @@ impl<'a> Plan<'a> {
             .budget
             .pictures
             .min(request.budget.tokens / tokens.max(1) + 1);
-        let reach = ((f64::from(affordable) * f64::from(self.longest) / self.scale) as u32)
-            .min(self.source_length);
-        let length = ((f64::from(reach) * self.scale).round() as u32).max(1);
+        let extent = |slices: u32| {
+            let reach = ((f64::from(slices) * f64::from(self.longest) / self.scale) as u32)
+                .min(self.source_length);
+            let length = ((f64::from(reach) * self.scale).round() as u32).max(1);
+            (reach, length)
+        };
+        let afford =
+            |(reach, length)| page.afford(self.part(page.region, 0..reach), self.size(length));
+        let (reach, length) = extent(highest(affordable, |slices| afford(extent(slices)).is_ok()));
+        afford((reach, length))?;
 
         let pixels = page.decode(self.part(page.region, 0..reach), self.size(length), notes)?;
         let was_lossy = matches!(pixels, Pixels::Planar(_));

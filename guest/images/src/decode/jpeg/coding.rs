@@ -93,8 +93,8 @@ impl Coding for DcRefinement {
     fn restart(&mut self) {}
 }
 
-/// A pass over a band of one component's AC coefficients: the first, or one that adds a bit.
-pub struct AcPass<'a, const REFINES: bool> {
+/// A pass over a band of one component's AC coefficients.
+pub struct AcPass<'a> {
     pub table: AcTable<'a>,
     pub first: usize,
     pub last: usize,
@@ -107,7 +107,10 @@ pub struct AcPass<'a, const REFINES: bool> {
     pub ended: u16,
 }
 
-impl<const REFINES: bool> Coding for AcPass<'_, REFINES> {
+/// The first pass, or one that adds a bit.
+pub struct Ac<'a, const REFINES: bool>(pub AcPass<'a>);
+
+impl<const REFINES: bool> Coding for Ac<'_, REFINES> {
     #[inline(always)]
     fn read_block(
         &mut self,
@@ -116,20 +119,21 @@ impl<const REFINES: bool> Coding for AcPass<'_, REFINES> {
         index: usize,
         mut block: Block,
     ) -> Option<()> {
+        let pass = &mut self.0;
         // The positions of the band that are still to come.
-        let mut ahead = u64::MAX << self.first & u64::MAX >> (63 - self.last);
+        let mut ahead = u64::MAX << pass.first & u64::MAX >> (63 - pass.last);
         // Each coefficient that earlier passes set gets one more bit as this pass goes by it.
         let known = if REFINES {
-            self.nonzero[index] & ahead
+            pass.nonzero[index] & ahead
         } else {
             0
         };
         let (mut corrections, mut added) = (0, 0);
-        while self.ended == 0 && ahead != 0 {
+        while pass.ended == 0 && ahead != 0 {
             bits.refill();
-            let Symbol { run, value } = self.table.read(bits)?;
+            let Symbol { run, value } = pass.table.read(bits)?;
             if run == END_OF_BLOCK {
-                self.ended = value as u16;
+                pass.ended = value as u16;
                 break;
             }
             let candidates = if REFINES {
@@ -145,20 +149,20 @@ impl<const REFINES: bool> Coding for AcPass<'_, REFINES> {
                 );
             }
             ahead &= !(position ^ position.wrapping_sub(1));
-            *block.at(position.trailing_zeros() as usize) = value << self.shift;
+            *block.at(position.trailing_zeros() as usize) = value << pass.shift;
             added |= if value == 0 { 0 } else { position };
         }
-        self.ended = self.ended.saturating_sub(1);
-        self.nonzero[index] |= added;
+        pass.ended = pass.ended.saturating_sub(1);
+        pass.nonzero[index] |= added;
         if known != 0 {
             bits.refill();
             corrections = bits.append(corrections, (known & ahead).count_ones());
         }
-        let mut kept = known & self.kept;
+        let mut kept = known & pass.kept;
         while kept != 0 {
             let zigzag = kept.trailing_zeros();
             let later = (known >> zigzag).count_ones() - 1;
-            let step = ((corrections >> later & 1) as i16) << self.shift;
+            let step = ((corrections >> later & 1) as i16) << pass.shift;
             let value = block.at(zigzag as usize);
             *value = value.wrapping_add(step * value.signum());
             kept &= kept - 1;
@@ -167,7 +171,7 @@ impl<const REFINES: bool> Coding for AcPass<'_, REFINES> {
     }
 
     fn restart(&mut self) {
-        self.ended = 0;
+        self.0.ended = 0;
     }
 }
 

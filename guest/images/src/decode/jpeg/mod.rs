@@ -225,6 +225,12 @@ impl Decoder for Jpeg<'_> {
         }))
     }
 
+    fn held_bytes(&self, window: Region, size: Size) -> Option<u64> {
+        // A scan is copied without its stuffed bytes, and so is a file that was cut.
+        let copies = 2 * self.file.len() as u64;
+        (self.is_ordinary()).then(|| copies + reduced::held_bytes(&self.metadata, window, size))
+    }
+
     fn is_sound(&self) -> bool {
         self.is_ordinary()
             && matches!(self.model, PlaneModel::Grey | PlaneModel::Ycc)

@@ -9,12 +9,12 @@ use libjpeg_turbo_rs::common::huffman_table::{HuffmanTable, std_huffman_tables};
 use libjpeg_turbo_rs::decode::marker::{JpegMetadata, ScanInfo};
 use shared::types::{Region, Size};
 
-use super::coding::{AcPass, DcFirst, DcRefinement, Sequential};
+use super::coding::{Ac, AcPass, DcFirst, DcRefinement, Sequential};
 use super::component::{Component, Geometry};
 use super::huffman::Table;
 use super::idct::Points;
 use super::scan::{Condition, Scan};
-use crate::geometry;
+use crate::geometry::{self, Area};
 use crate::pixels::Plane;
 
 /// `scans` holds each scan's coded data. Chroma that is stored at full size stays so.
@@ -25,23 +25,8 @@ pub fn decode(
     size: Size,
 ) -> Option<(Vec<Plane>, Condition)> {
     let frame = &jpeg.frame;
-    let source = geometry::size(frame.width.into(), frame.height.into());
-    let samplings = frame.components.iter().map(|info| {
-        (
-            usize::from(info.horizontal_sampling),
-            usize::from(info.vertical_sampling),
-        )
-    });
-    let max_sampling = samplings
-        .clone()
-        .fold((1, 1), |max, each| (max.0.max(each.0), max.1.max(each.1)));
     let mut components = Vec::new();
-    for (info, sampling) in frame.components.iter().zip(samplings) {
-        let geometry = Geometry {
-            source,
-            sampling,
-            max_sampling,
-        };
+    for (info, geometry) in frame.components.iter().zip(geometries(jpeg)) {
         let quantisers = jpeg
             .quant_tables
             .get(usize::from(info.quant_table_index))?
@@ -54,7 +39,12 @@ pub fn decode(
         ));
     }
 
-    let is_only = !frame.is_progressive && jpeg.scan.components.len() == components.len();
+    let Geometry {
+        source,
+        max_sampling,
+        ..
+    } = geometries(jpeg).next()?;
+    let is_only = has_one_scan(jpeg);
     if !is_only {
         components
             .iter_mut()
@@ -101,6 +91,43 @@ pub fn decode(
         .into_iter()
         .map(|component| component.into_plane(source, window));
     Some((planes.collect(), worst?))
+}
+
+/// The most memory that [`decode`] takes.
+pub fn held_bytes(jpeg: &JpegMetadata, window: Region, size: Size) -> u64 {
+    let each = geometries(jpeg).map(|geometry| {
+        let (across, down) = geometry.density();
+        let blocks = |area: u64| (area as f64 * across * down / 64.0) as u64;
+        let samples = blocks(window.area()) * points(&geometry, window, size).count() as u64;
+        match has_one_scan(jpeg) {
+            true => samples,
+            // Up to two coefficients for each sample, and a mask for every block.
+            false => 5 * samples + 8 * blocks(geometry.source.area()),
+        }
+    });
+    each.sum()
+}
+
+fn has_one_scan(jpeg: &JpegMetadata) -> bool {
+    !jpeg.frame.is_progressive && jpeg.scan.components.len() == jpeg.frame.components.len()
+}
+
+fn geometries(jpeg: &JpegMetadata) -> impl Iterator<Item = Geometry> {
+    let frame = &jpeg.frame;
+    let samplings = frame.components.iter().map(|info| {
+        (
+            usize::from(info.horizontal_sampling),
+            usize::from(info.vertical_sampling),
+        )
+    });
+    let max_sampling = samplings
+        .clone()
+        .fold((1, 1), |max, each| (max.0.max(each.0), max.1.max(each.1)));
+    samplings.map(move |sampling| Geometry {
+        source: geometry::size(frame.width.into(), frame.height.into()),
+        sampling,
+        max_sampling,
+    })
 }
 
 /// The fewest frequencies that still give a sample for each one that the picture has.
@@ -170,32 +197,18 @@ fn read(
             let Component { blocks, kept, .. } = components[member];
             let (table, nonzero) = (ac.next()??, &mut nonzero[member]);
             nonzero.resize(blocks.0 * blocks.1, 0);
-            if refines {
-                scan.read(
-                    components,
-                    &mut AcPass::<true> {
-                        table,
-                        first,
-                        last,
-                        shift,
-                        nonzero,
-                        kept,
-                        ended: 0,
-                    },
-                )
-            } else {
-                scan.read(
-                    components,
-                    &mut AcPass::<false> {
-                        table,
-                        first,
-                        last,
-                        shift,
-                        nonzero,
-                        kept,
-                        ended: 0,
-                    },
-                )
+            let pass = AcPass {
+                table,
+                first,
+                last,
+                shift,
+                nonzero,
+                kept,
+                ended: 0,
+            };
+            match refines {
+                true => scan.read(components, &mut Ac::<true>(pass)),
+                false => scan.read(components, &mut Ac::<false>(pass)),
             }
         }
         _ => return None,

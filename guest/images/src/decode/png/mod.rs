@@ -102,11 +102,11 @@ impl Decoder for Still<'_> {
             let stored = self
                 .deinterlace(notes)
                 .ok_or_else(|| Problem::no_pixels(Format::Png))?;
-            let mut frame = Vec::new();
+            let source = self::size(self.info.width, self.info.height);
+            let mut frame = Vec::with_capacity(format.frame_bytes(source));
             stored
                 .chunks(self.info.raw_row_length() - 1)
                 .for_each(|row| frame.extend_from_slice(expander.expand(row)));
-            let source = self::size(self.info.width, self.info.height);
             return Ok(pixels::scale_frame(
                 &frame, format, source, window, size, notes,
             ));
@@ -143,6 +143,12 @@ impl Decoder for Still<'_> {
             decoded += 1;
         }
         Ok(scaler.finish())
+    }
+
+    fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
+        let pixel_bytes = Expander::new(self.file, &self.info).format.pixel_bytes() as u64;
+        let frame = u64::from(self.info.width) * u64::from(self.info.height) * pixel_bytes;
+        Some(if self.info.interlaced { 2 * frame } else { 0 })
     }
 
     fn is_sound(&self) -> bool {

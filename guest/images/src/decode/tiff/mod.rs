@@ -14,7 +14,7 @@ use tiff::{TiffError, TiffUnsupportedError};
 use super::salvage::{self, Frame};
 use super::{Decoder, Header, Opened};
 use crate::format::Format;
-use crate::geometry::{Orientation, size};
+use crate::geometry::{Area, Orientation, size};
 use crate::note::Note;
 use crate::pixels::{self, Colour, Palette, Pixels};
 use crate::problem::{Problem, Result};
@@ -149,6 +149,14 @@ fn relabel_as_grey(file: &mut [u8], directory: usize, order: ByteOrder) {
 }
 
 impl Decoder for Tiff<'_> {
+    fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
+        let mut page = reader(Cursor::new(&*self.file), self.index).ok()?;
+        let stored = page.image_buffer_layout().ok()?.complete_len as u64;
+        let unpacked = self.size.area() * if self.palette.is_some() { 4 } else { 1 };
+        // The file may have been copied to be put right.
+        Some(salvage::FRAMES * stored + stored.max(unpacked) + self.file.len() as u64)
+    }
+
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
         let mut page = reader(Cursor::new(&*self.file), self.index).map_err(problem)?;
         let color = page.colortype().map_err(problem)?;

@@ -1,9 +1,10 @@
 .POSIX:
-.PHONY: build setup demo test lint
+.PHONY: build setup components demo test test-bindings lint dist release-check
 
 # The same profile and packages everywhere, so that wasmtime is compiled once.
 HOST = --locked --release --workspace
 GUEST = --locked --manifest-path guest/Cargo.toml --target-dir target/guest --workspace
+BUILDER = --locked --profile builder --package view-image-builder --features artifacts
 WASM = scripts/with-wasm-toolchain
 
 build: setup
@@ -11,6 +12,10 @@ build: setup
 
 setup:
 	$(WASM)
+
+# In a profile of its own, so that it neither compiles wasmtime nor waits for a build that does.
+components: setup
+	cargo run $(BUILDER) --quiet -- target/components
 
 demo: build
 	target/release/view-image view --out target/demo docs/sample.png
@@ -26,7 +31,11 @@ lint: setup
 		--all-features --target wasm32-unknown-unknown -- -D warnings
 	$(WASM) cargo clippy $(GUEST) --all-targets --all-features -- -D warnings
 	cargo clippy $(HOST) --all-targets -- -D warnings
+	cargo clippy $(BUILDER) -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc $(HOST) --no-deps
+
+# The included files add to these.
+test-bindings dist release-check:
 
 include tests/peers/peers.mk
 include tests/legibility/legibility.mk

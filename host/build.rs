@@ -1,7 +1,10 @@
-//! Builds the components that the crate embeds.
+//! Builds the components that the crate embeds. The published crate has them ready-built, and no
+//! build script.
 
+use std::env;
 use std::path::PathBuf;
-use std::{env, fs};
+
+use view_image_builder::{Part, embedded_sources, write_if_changed};
 
 fn main() {
     if let Err(error) = embed_components() {
@@ -11,14 +14,18 @@ fn main() {
 }
 
 fn embed_components() -> Result<(), Box<dyn std::error::Error>> {
-    for source in view_image_builder::sources()? {
+    for source in embedded_sources()? {
         println!("cargo::rerun-if-changed={}", source.display());
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
-    for component in view_image_builder::build()? {
-        let file = out.join(component.name);
-        fs::write(file.with_extension("wasm"), &component.wasm)?;
-        fs::write(file.with_extension("digest"), component.digest())?;
+    for part in Part::EMBEDDED {
+        let component = part.build()?;
+        let file = out.join(part.name);
+        write_if_changed(&file.with_extension("wasm"), &component.wasm)?;
+        write_if_changed(
+            &file.with_extension("digest"),
+            component.digest().as_bytes(),
+        )?;
     }
     Ok(())
 }

@@ -1,53 +1,21 @@
-//! Compiles the guests to WebAssembly components.
+//! Compiles the guests to WebAssembly components, and composes those into artifacts.
 //!
 //! The host's build script calls this, and so can anything that wants the components without
 //! compiling wasmtime.
 
+#[cfg(feature = "artifacts")]
+pub mod artifacts;
+mod parts;
 mod toolchain;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
 
-use anyhow::{Context, Result, ensure};
-use wit_component::ComponentEncoder;
+use anyhow::{Context, Result};
 
-use toolchain::{TARGET, Toolchain};
-
-/// How one component is made.
-struct Recipe {
-    name: &'static str,
-    package: &'static str,
-    features: &'static [&'static str],
-    /// A profile of `guest/Cargo.toml`.
-    profile: &'static str,
-}
-
-const RECIPES: &[Recipe] = &[
-    Recipe {
-        name: "conversation",
-        package: "conversation",
-        features: &[],
-        profile: "release",
-    },
-    Recipe {
-        name: "files",
-        package: "files",
-        features: &[],
-        profile: "release",
-    },
-    Recipe {
-        name: "images",
-        package: "images",
-        features: &[],
-        profile: "release",
-    },
-    Recipe {
-        name: "images-full",
-        package: "images",
-        features: &["full"],
-        profile: "full",
-    },
-];
+pub use parts::{Part, embedded_sources};
 
 /// A finished component.
 pub struct Component {
@@ -64,99 +32,42 @@ impl Component {
     }
 }
 
-/// Builds every component.
+/// Replaces `file` in one step, unless it holds `contents` already. What depends on an unchanged
+/// file is then not built again.
 ///
 /// # Errors
 ///
-/// Fails if no toolchain has the WebAssembly target, or if a guest does not compile.
-pub fn build() -> Result<Vec<Component>> {
-    let toolchain = Toolchain::find()?;
-    RECIPES
-        .iter()
-        .map(|recipe| {
-            let module = compile(&toolchain, recipe)?;
-            let wasm = ComponentEncoder::default()
-                .validate(true)
-                .module(&module)?
-                .encode()
-                .with_context(|| format!("cannot make a component of `{}`", recipe.name))?;
-            Ok(Component {
-                name: recipe.name,
-                wasm,
-            })
-        })
-        .collect()
+/// Fails if the file cannot be written.
+pub fn write_if_changed(file: &Path, contents: &[u8]) -> Result<()> {
+    if fs::read(file).is_ok_and(|held| held == contents) {
+        return Ok(());
+    }
+    let draft = file.with_added_extension(std::process::id().to_string());
+    fs::write(&draft, contents)
+        .and_then(|()| fs::rename(&draft, file))
+        .with_context(|| format!("cannot write {}", file.display()))
 }
 
-/// The files and directories that the components are built from.
+/// The file of a part or an artifact, such as `view-image-http`, for tests. The first call runs
+/// `make components`.
 ///
-/// # Errors
+/// # Panics
 ///
-/// Fails if the guests' directory cannot be listed.
-pub fn sources() -> Result<Vec<PathBuf>> {
-    let mut sources = vec![checkout().join("wit")];
-    for entry in fs::read_dir(checkout().join("guest"))? {
-        let entry = entry?;
-        if entry.file_name() != "target" {
-            sources.push(entry.path());
-        }
-    }
-    Ok(sources)
+/// Panics if that fails.
+pub fn made(name: &str) -> PathBuf {
+    static MADE: LazyLock<bool> = LazyLock::new(|| {
+        Command::new("make")
+            .args(["--silent", "components"])
+            .current_dir(checkout())
+            .status()
+            .is_ok_and(|status| status.success())
+    });
+    assert!(*MADE, "`make components` failed");
+    checkout().join(format!("target/components/{name}.wasm"))
 }
 
 fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .parent()
         .expect("the builder is a directory of the checkout")
-}
-
-fn compile(toolchain: &Toolchain, recipe: &Recipe) -> Result<Vec<u8>> {
-    // Not under OUT_DIR: that differs between profiles and for clippy, and each would build again.
-    let target_dir = checkout().join("target").join("guest");
-    let status = toolchain
-        .cargo()
-        .current_dir(checkout().join("guest"))
-        .args(["build", "--locked", "--target", TARGET])
-        .args(["--profile", recipe.profile])
-        .args(["--package", recipe.package])
-        .args(["--features", &recipe.features.join(",")])
-        .arg("--target-dir")
-        .arg(&target_dir)
-        .args(["--config", &remapped_paths()])
-        .status()
-        .context("cannot run cargo")?;
-    ensure!(status.success(), "`{}` does not compile", recipe.name);
-
-    let module = target_dir
-        .join(TARGET)
-        .join(recipe.profile)
-        .join(format!("{}.wasm", recipe.package));
-    fs::read(&module).with_context(|| format!("cannot read {}", module.display()))
-}
-
-/// Cargo configuration that keeps this machine's paths out of panic locations. Cargo appends these
-/// flags to those in `guest/.cargo/config.toml`.
-fn remapped_paths() -> String {
-    let cargo_home = std::env::var_os("CARGO_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(dirs::home_dir()?.join(".cargo")));
-    let registries = cargo_home
-        .iter()
-        .flat_map(|home| fs::read_dir(home.join("registry").join("src")))
-        .flatten()
-        .flatten()
-        .map(|registry| (registry.path(), "crates"));
-    // The last prefix that matches wins.
-    let mut prefixes: Vec<_> = cargo_home
-        .iter()
-        .map(|home| (home.clone(), "cargo"))
-        .chain(registries)
-        .chain([(checkout().to_owned(), "view-image")])
-        .collect();
-    prefixes.sort();
-    let flags: Vec<_> = prefixes
-        .iter()
-        .map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display()))
-        .collect();
-    format!("target.{TARGET}.rustflags={}", serde_json::json!(flags))
 }

@@ -1,9 +1,11 @@
-//! Builds the components into a directory.
+//! Builds the parts and the artifacts into a directory.
 
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use view_image_builder::artifacts::Artifact;
+use view_image_builder::{Component, Part, write_if_changed};
 
 fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
@@ -11,10 +13,19 @@ fn main() -> Result<()> {
         bail!("usage: view-image-builder DIRECTORY");
     };
     fs::create_dir_all(directory)?;
-    for component in view_image_builder::build()? {
+    let save = |component: &Component| {
         let file = directory.join(format!("{}.wasm", component.name));
-        fs::write(&file, component.wasm)?;
-        println!("{}", file.display());
+        write_if_changed(&file, &component.wasm)
+    };
+
+    let mut parts = Vec::new();
+    for part in Part::EMBEDDED {
+        let part = part.build()?;
+        save(&part)?;
+        parts.push(part);
+    }
+    for artifact in Artifact::ALL {
+        save(&artifact.assemble(&parts)?)?;
     }
     Ok(())
 }

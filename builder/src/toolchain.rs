@@ -75,9 +75,10 @@ impl Toolchain {
             .is_ok_and(|output| Path::new(String::from_utf8_lossy(&output.stdout).trim()).is_dir())
     }
 
-    /// This toolchain's cargo, unaffected by the build that runs it.
+    /// This toolchain's cargo in the guests' workspace, unaffected by the build that runs it.
     pub(crate) fn cargo(&self) -> Command {
         let mut cargo = Command::new(&self.cargo);
+        cargo.current_dir(crate::checkout().join("guest"));
         for (name, _) in env::vars_os() {
             let text = name.to_string_lossy();
             if OUTER_SETTINGS.iter().any(|prefix| text.starts_with(prefix)) {

@@ -1,0 +1,148 @@
+//! Compiles one guest to a component.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use wit_component::ComponentEncoder;
+
+use crate::toolchain::{TARGET, Toolchain};
+use crate::{Component, checkout};
+
+/// How one guest becomes a component.
+pub struct Part {
+    /// Such as `images`.
+    pub name: &'static str,
+    package: &'static str,
+    features: &'static str,
+    /// A profile of `guest/Cargo.toml`.
+    profile: &'static str,
+}
+
+impl Part {
+    /// The tool and the guard.
+    pub const CONVERSATION: Self = Self::of("conversation");
+    /// The reader of files.
+    pub const FILES: Self = Self::of("files");
+    /// The common decoders.
+    pub const IMAGES: Self = Self::of("images");
+    /// All the decoders.
+    pub const IMAGES_FULL: Self = Self {
+        name: "images-full",
+        package: "images",
+        features: "full",
+        profile: "full",
+    };
+    /// The `wasi:http` handler.
+    pub const HTTP: Self = Self::of("http");
+
+    /// The parts that the host crate links itself.
+    pub const EMBEDDED: [Self; 4] = [
+        Self::CONVERSATION,
+        Self::FILES,
+        Self::IMAGES,
+        Self::IMAGES_FULL,
+    ];
+
+    /// A package of the guests' workspace, with its default features.
+    pub const fn of(package: &'static str) -> Self {
+        Self {
+            name: package,
+            package,
+            features: "",
+            profile: "release",
+        }
+    }
+
+    /// Compiles the guest and wraps it.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no toolchain has the WebAssembly target, or if the guest does not compile.
+    pub fn build(&self) -> Result<Component> {
+        let wasm = ComponentEncoder::default()
+            .validate(true)
+            .module(&self.compile()?)?
+            .encode()
+            .with_context(|| format!("cannot make a component of `{}`", self.name))?;
+        Ok(Component {
+            name: self.name,
+            wasm,
+        })
+    }
+
+    /// A cargo command for this part's package, features and target.
+    pub(crate) fn cargo(&self, command: &str) -> Result<Command> {
+        let mut cargo = Toolchain::find()?.cargo();
+        cargo
+            .args([command, "--locked", "--target", TARGET])
+            .args(["--package", self.package])
+            .args(["--features", self.features]);
+        Ok(cargo)
+    }
+
+    fn compile(&self) -> Result<Vec<u8>> {
+        // Not under OUT_DIR: that differs between profiles and for clippy, and each would build
+        // again.
+        let target_dir = checkout().join("target").join("guest");
+        let status = self
+            .cargo("build")?
+            .args(["--profile", self.profile])
+            .arg("--target-dir")
+            .arg(&target_dir)
+            .args(["--config", &remapped_paths()])
+            .status()
+            .context("cannot run cargo")?;
+        ensure!(status.success(), "`{}` does not compile", self.name);
+
+        let module = target_dir
+            .join(TARGET)
+            .join(self.profile)
+            .join(format!("{}.wasm", self.package));
+        fs::read(&module).with_context(|| format!("cannot read {}", module.display()))
+    }
+}
+
+/// The files and directories that [`Part::EMBEDDED`] are built from.
+///
+/// # Errors
+///
+/// Fails if the guests' directory cannot be listed.
+pub fn embedded_sources() -> Result<Vec<PathBuf>> {
+    let mut sources = vec![checkout().join("wit")];
+    for entry in fs::read_dir(checkout().join("guest"))? {
+        let entry = entry?;
+        if entry.file_name() != "target" && entry.file_name() != Part::HTTP.package {
+            sources.push(entry.path());
+        }
+    }
+    Ok(sources)
+}
+
+/// Cargo configuration that keeps this machine's paths out of panic locations. Cargo appends these
+/// flags to those in `guest/.cargo/config.toml`.
+fn remapped_paths() -> String {
+    let cargo_home = std::env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(dirs::home_dir()?.join(".cargo")));
+    let registries = cargo_home
+        .iter()
+        .flat_map(|home| fs::read_dir(home.join("registry").join("src")))
+        .flatten()
+        .flatten()
+        .map(|registry| (registry.path(), "crates"));
+    // The last prefix that matches wins.
+    let mut prefixes: Vec<_> = cargo_home
+        .iter()
+        .map(|home| (home.clone(), "cargo"))
+        .chain(registries)
+        .chain([(checkout().to_owned(), "view-image")])
+        .collect();
+    prefixes.sort();
+    let flags: Vec<_> = prefixes
+        .iter()
+        .map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display()))
+        .collect();
+    format!("target.{TARGET}.rustflags={}", serde_json::json!(flags))
+}

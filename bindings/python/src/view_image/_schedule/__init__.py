@@ -1,0 +1,1 @@
+"""Decides on which thread, when and for how long work runs."""

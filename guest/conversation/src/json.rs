@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memchr2_iter};
 use serde::de::IgnoredAny;
+use shared::limits::REQUEST_BYTES;
 
 use crate::Result;
 
@@ -34,6 +35,12 @@ pub struct Json<'a> {
 
 impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
+        if text.len() > REQUEST_BYTES {
+            return Err(format!(
+                "the request has {} bytes, over the limit of {REQUEST_BYTES}",
+                text.len()
+            ));
+        }
         let json = text.strip_prefix('\u{feff}').unwrap_or(text);
         // The whole text is read only to place an error.
         serde_json::from_str::<IgnoredAny>(&abridged(json))

@@ -124,7 +124,6 @@ impl Problem {
     }
 
     /// `what` names the things that `limit` counts.
-    #[cfg(feature = "full")]
     pub fn too_complex(limit: usize, what: &str) -> Self {
         Self::new(
             Fault::TooComplex(limit as u64),

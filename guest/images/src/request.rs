@@ -124,7 +124,7 @@ impl<'a> Request<'a> {
             budget,
             max_tokens: tokens.unwrap_or(u32::MAX),
             max_file_bytes: limits::file_bytes(options),
-            max_memory_bytes: (options.and_then(|o| o.limits?.memory_bytes)).unwrap_or(u64::MAX),
+            max_memory_bytes: limits::memory_bytes(options),
             max_pixels: limits::pixels(options),
         })
     }

@@ -1,5 +1,7 @@
 //! What the model is told of the tool.
 
+use shared::limits::REQUEST_BYTES;
+
 use crate::dialect::write;
 use crate::setup::Setup;
 use crate::wit::{Definition, Retention};
@@ -30,6 +32,7 @@ pub fn define(setup: &Setup) -> Definition {
         description: description.to_owned(),
         schema,
         guidance: guidance(setup),
+        max_request_bytes: REQUEST_BYTES as u32,
     }
 }
 

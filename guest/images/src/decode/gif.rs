@@ -1,6 +1,7 @@
 //! GIF, still or animated.
 
 use gif::{ColorOutput, DecodeOptions, DisposalMethod, MemoryLimit};
+use shared::limits;
 use shared::types::Region;
 
 use super::animation::{Animation, Frames};
@@ -24,7 +25,7 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
                 canvas.width = canvas.width.max(region.x + region.width);
                 canvas.height = canvas.height.max(region.y + region.height);
             }
-            Ok(Some(_)) => {}
+            Ok(Some(_)) if pages <= limits::PAGES => {}
             end => break end.is_ok(),
         }
         pages += 1;

@@ -16,6 +16,7 @@ mod webp;
 
 pub use animation::Player;
 pub use exif::Directory;
+use shared::limits;
 use shared::types::{Region, Size};
 
 use crate::encode::Encoded;
@@ -152,6 +153,10 @@ pub fn open(format: Format, bytes: &[u8], page: u32) -> Result<Opened<'_>> {
     let header = &opened.header;
     if header.size.area() == 0 {
         return Err(Problem::corrupt(format, "its width or height is 0"));
+    }
+    if header.pages > limits::PAGES {
+        let limit = limits::PAGES as usize;
+        return Err(Problem::too_complex(limit, "pages or frames"));
     }
     if !(1..=header.pages).contains(&page) {
         return Err(Problem::no_such_page(page, header.pages));

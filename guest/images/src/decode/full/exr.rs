@@ -116,6 +116,10 @@ fn layers(part: usize, list: &ChannelList) -> Vec<Layer> {
 }
 
 impl Decoder for Exr<'_> {
+    fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
+        Some(Light::held_bytes(self.size, self.layer.channels.len()))
+    }
+
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
         let model = Model::with_channels(self.layer.channels.len());
         let mut light = Light {

@@ -34,6 +34,7 @@ struct Reader<'a> {
 
 struct Still<'a> {
     file: &'a [u8],
+    size: Size,
     format: RowFormat,
 }
 
@@ -54,7 +55,7 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
     let profile = reader.decoder.output_color_profile();
     header.colour = profile.and_then(|profile| colour(profile, format));
     if header.pages == 1 {
-        return Ok(Opened::new(Still { file, format }, header));
+        return Ok(Opened::new(Still { file, size, format }, header));
     }
     header.paging = Paging::Frames;
     let animation = Animation {
@@ -219,6 +220,10 @@ impl Frames for Reader<'_> {
 }
 
 impl Decoder for Still<'_> {
+    fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
+        Some(2 * self.size.area() * self.format.pixel_bytes() as u64)
+    }
+
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
         let no_pixels = || Problem::no_pixels(Format::Jxl);
         let mut reader = Reader::with_format(self.file, self.format).ok_or_else(no_pixels)?;

@@ -3,6 +3,7 @@
 use shared::types::{Region, Size};
 
 use crate::format::Format;
+use crate::geometry::Area;
 use crate::note::Note;
 use crate::pixels::{self, Model, Pixels, RowFormat, Sample, ToneCurve};
 use crate::problem::{Problem, Result};
@@ -20,6 +21,11 @@ pub struct Light {
 }
 
 impl Light {
+    /// Room for a frame of floats, and as much again for decoding and showing it.
+    pub fn held_bytes(size: Size, channels: usize) -> u64 {
+        2 * size.area() * (channels * size_of::<f32>()) as u64
+    }
+
     /// A frame for a decoder to fill.
     pub fn unread(size: Size, model: Model) -> Self {
         let sample = Sample::F32;

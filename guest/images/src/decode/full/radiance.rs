@@ -35,6 +35,10 @@ fn reader(file: &[u8]) -> Result<HdrDecoder<&[u8]>> {
 }
 
 impl Decoder for Radiance<'_> {
+    fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
+        Some(Light::held_bytes(self.size, 3))
+    }
+
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
         let mut light = Light::unread(self.size, Model::Rgb);
         let read = reader(self.file)?.read_image(bytemuck::cast_slice_mut(&mut light.samples));

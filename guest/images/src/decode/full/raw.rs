@@ -53,6 +53,10 @@ pub fn open(format: Format, file: &[u8]) -> Result<Opened<'_>> {
 struct Preview<'a>(Box<dyn Decoder + 'a>);
 
 impl Decoder for Preview<'_> {
+    fn held_bytes(&self, window: Region, size: Size) -> Option<u64> {
+        self.0.held_bytes(window, size)
+    }
+
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
         self.0.decode(window, size, notes)
     }
@@ -93,6 +97,11 @@ fn listed_preview<'a>(file: &'a [u8], directories: &[Directory]) -> Option<Opene
 struct TiffPreview(Vec<u8>);
 
 impl Decoder for TiffPreview {
+    fn held_bytes(&self, window: Region, size: Size) -> Option<u64> {
+        let opened = tiff::open(&self.0, 0).ok()?;
+        Some(opened.decoder.held_bytes(window, size)? + self.0.len() as u64)
+    }
+
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
         tiff::open(&self.0, 0)?.decoder.decode(window, size, notes)
     }

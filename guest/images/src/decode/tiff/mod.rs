@@ -6,6 +6,7 @@ mod samples;
 use std::borrow::Cow;
 use std::io::{Cursor, Read, Seek};
 
+use shared::limits::PAGES;
 use shared::types::{Region, Size};
 use tiff::decoder::Limits;
 use tiff::tags::{ByteOrder, Tag};
@@ -67,7 +68,7 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
     let mut counter = reader(Cursor::new(file), 0).map_err(problem)?;
     let mut pages = 1;
     let mut notes = Vec::new();
-    while counter.more_images() && notes.is_empty() {
+    while counter.more_images() && notes.is_empty() && pages <= PAGES {
         match counter.next_image() {
             Ok(()) | Err(TiffError::UnsupportedError(_)) => pages += 1,
             Err(_) => notes.push(Note::DamagedTail),
@@ -151,7 +152,14 @@ fn relabel_as_grey(file: &mut [u8], directory: usize, order: ByteOrder) {
 impl Decoder for Tiff<'_> {
     fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
         let mut page = reader(Cursor::new(&*self.file), self.index).ok()?;
-        let stored = page.image_buffer_layout().ok()?.complete_len as u64;
+        // The library's own layout fails once the frame passes 32 bits.
+        let color = page.colortype().ok()?;
+        let pixel_bits = u64::from(color.bit_depth()) * u64::from(color.num_samples());
+        let row_bytes = (u64::from(self.size.width) * pixel_bits).div_ceil(8);
+        let stored = match page.image_buffer_layout() {
+            Ok(layout) => layout.complete_len as u64,
+            Err(_) => row_bytes * u64::from(self.size.height),
+        };
         let unpacked = self.size.area() * if self.palette.is_some() { 4 } else { 1 };
         // The file may have been copied to be put right.
         Some(salvage::FRAMES * stored + stored.max(unpacked) + self.file.len() as u64)

@@ -72,6 +72,14 @@ fn mend(bytes: &[u8]) -> Cow<'_, [u8]> {
 }
 
 impl Decoder for Still<'_> {
+    fn held_bytes(&self, window: Region, _: Size) -> Option<u64> {
+        // Three planes. With alpha, also RGB and RGBA before they are scaled.
+        Some(match &self.alpha {
+            None => 3 * window.area() + self.colour.held_bytes(),
+            Some(alpha) => 9 * window.area() + self.colour.held_bytes().max(alpha.held_bytes()),
+        })
+    }
+
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
         let file = HeifFile::parse(&self.bytes).map_err(|_| Problem::bad_header(self.format))?;
         let (window, matrix) = (self.framing.place(window), self.meaning.matrix);

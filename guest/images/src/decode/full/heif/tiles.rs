@@ -130,6 +130,13 @@ impl Tiles {
         Signal::of(&self.colour_properties(file), stream)
     }
 
+    /// What a codec holds for one tile, which is decoded whole however little of it is wanted.
+    pub fn held_bytes(&self) -> u64 {
+        /// Three planes of 16 bits, and a copy for the filters.
+        const BYTES_PER_PIXEL: u64 = 12;
+        self.tile.area().min(u32::MAX.into()) * BYTES_PER_PIXEL
+    }
+
     /// Decodes the tiles that `mosaic` needs, and says whether all of them were sound.
     pub fn fill(&self, file: &HeifFile, mosaic: &mut Mosaic) -> bool {
         let area = mosaic.area;

@@ -60,6 +60,13 @@ pub fn open(file: &[u8]) -> Result<Opened<'_>> {
 }
 
 impl Decoder for Psd<'_> {
+    fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
+        let rows = u64::from(self.file.size.height) * self.model.channels() as u64;
+        let samples = u64::from(self.file.size.width) * self.file.bits.div_ceil(8) as u64 * rows;
+        // In planes and interleaved, or as indices and as their colours.
+        Some(samples * if self.palette().is_some() { 5 } else { 2 })
+    }
+
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
         let (file, mut model) = (&self.file, self.model);
         let mut data = self.samples(notes)?;
@@ -139,7 +146,8 @@ impl Psd<'_> {
             }
             _ => return Err(Problem::unsupported("PSD with a ZIP-compressed composite")),
         };
-        let mut planes = Vec::new();
+        // A run may pass the end of its row by this much.
+        let mut planes = Vec::with_capacity(row_bytes * height * channels + 128);
         let mut read_row = |planes: &mut Vec<u8>| {
             match &mut lengths {
                 Some(lengths) => unpack(
@@ -159,7 +167,7 @@ impl Psd<'_> {
         }
         notes.extend((rows < height * channels).then_some(Note::Damaged));
         planes.truncate(rows * row_bytes);
-        planes.resize(row_bytes.saturating_mul(height * channels), MISSING);
+        planes.resize(row_bytes * height * channels, MISSING);
         Ok(pixels::interleave(&planes, channels, sample_bytes))
     }
 }

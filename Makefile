@@ -1,5 +1,5 @@
 .POSIX:
-.PHONY: build setup components demo test test-bindings lint dist release-check
+.PHONY: build setup components demo test test-bindings soak lint
 
 # The same profile and packages everywhere, so that wasmtime is compiled once.
 HOST = --locked --release --workspace
@@ -22,20 +22,30 @@ demo: build
 
 test: setup
 	$(WASM) cargo test $(GUEST)
+	cargo test $(BUILDER) --test artifacts
 	cargo test $(HOST)
+
+soak: setup
+	SOAK_CALLS=100000 cargo test $(HOST) --test load -- --nocapture
 
 lint: setup
 	cargo fmt --all --check
 	cd guest && cargo fmt --all --check
 	cd guest && ../$(WASM) cargo clippy --locked --target-dir ../target/guest --workspace \
 		--all-features --target wasm32-unknown-unknown -- -D warnings
+	cd examples/chart && cargo fmt --check
+	$(WASM) cargo clippy --locked --manifest-path examples/chart/Cargo.toml --target-dir target/guest \
+		--target wasm32-unknown-unknown -- -D warnings
 	$(WASM) cargo clippy $(GUEST) --all-targets --all-features -- -D warnings
 	cargo clippy $(HOST) --all-targets -- -D warnings
-	cargo clippy $(BUILDER) -- -D warnings
+	cargo clippy $(BUILDER) --all-targets -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc $(HOST) --no-deps
 
 # The included files add to these.
+.PHONY: dist release-check
 test-bindings dist release-check:
 
+include release/release.mk
 include tests/peers/peers.mk
 include tests/legibility/legibility.mk
+include bindings/python/python.mk

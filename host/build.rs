@@ -4,7 +4,7 @@
 use std::env;
 use std::path::PathBuf;
 
-use view_image_builder::{Part, embedded_sources, write_if_changed};
+use view_image_builder::{Part, embedded_sources};
 
 fn main() {
     if let Err(error) = embed_components() {
@@ -19,13 +19,7 @@ fn embed_components() -> Result<(), Box<dyn std::error::Error>> {
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
     for part in Part::EMBEDDED {
-        let component = part.build()?;
-        let file = out.join(part.name);
-        write_if_changed(&file.with_extension("wasm"), &component.wasm)?;
-        write_if_changed(
-            &file.with_extension("digest"),
-            component.digest().as_bytes(),
-        )?;
+        part.build()?.save(&out)?;
     }
     Ok(())
 }

@@ -26,9 +26,17 @@ pub struct Component {
 }
 
 impl Component {
-    /// Identifies these bytes, in hexadecimal, so that a host need not hash them at every start.
-    pub fn digest(&self) -> String {
-        blake3::hash(&self.wasm).to_hex()[..32].to_owned()
+    /// Writes `NAME.wasm`, and `NAME.digest`, which identifies those bytes in hexadecimal so that a
+    /// host need not hash them at every start.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a file cannot be written.
+    pub fn save(&self, directory: &Path) -> Result<()> {
+        let file = directory.join(self.name);
+        let digest = blake3::hash(&self.wasm).to_hex();
+        write_if_changed(&file.with_extension("wasm"), &self.wasm)?;
+        write_if_changed(&file.with_extension("digest"), &digest.as_bytes()[..32])
     }
 }
 

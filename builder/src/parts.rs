@@ -14,9 +14,11 @@ use crate::{Component, checkout};
 pub struct Part {
     /// Such as `images`.
     pub name: &'static str,
+    /// The directory of its Cargo workspace, in the checkout.
+    workspace: &'static str,
     package: &'static str,
     features: &'static str,
-    /// A profile of `guest/Cargo.toml`.
+    /// A profile of that workspace.
     profile: &'static str,
 }
 
@@ -30,12 +32,17 @@ impl Part {
     /// All the decoders.
     pub const IMAGES_FULL: Self = Self {
         name: "images-full",
-        package: "images",
         features: "full",
         profile: "full",
+        ..Self::IMAGES
     };
     /// The `wasi:http` handler.
     pub const HTTP: Self = Self::of("http");
+    /// The example of a tool that is composed with ours.
+    pub const CHART: Self = Self {
+        workspace: "examples/chart",
+        ..Self::of("chart")
+    };
 
     /// The parts that the host crate links itself.
     pub const EMBEDDED: [Self; 4] = [
@@ -49,6 +56,7 @@ impl Part {
     pub const fn of(package: &'static str) -> Self {
         Self {
             name: package,
+            workspace: "guest",
             package,
             features: "",
             profile: "release",
@@ -77,6 +85,8 @@ impl Part {
         let mut cargo = Toolchain::find()?.cargo();
         cargo
             .args([command, "--locked", "--target", TARGET])
+            .arg("--manifest-path")
+            .arg(checkout().join(self.workspace).join("Cargo.toml"))
             .args(["--package", self.package])
             .args(["--features", self.features]);
         Ok(cargo)

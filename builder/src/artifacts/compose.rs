@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 use wac_graph::types::Package;
-use wac_graph::{CompositionGraph, EncodeOptions};
+use wac_graph::{CompositionGraph, EncodeOptions, PackageId};
 
 use crate::Component;
 
@@ -14,10 +14,8 @@ pub(super) fn compose(parts: &[&Component], exports: &[&str]) -> Result<Vec<u8>>
     let mut graph = CompositionGraph::new();
     let mut providers = HashMap::new();
     for part in parts {
-        let name = format!("view-image:{}", part.name);
-        let package = Package::from_bytes(&name, None, part.wasm.clone(), graph.types_mut())?;
-        let world = graph.types()[package.ty()].clone();
-        let package = graph.register_package(package)?;
+        let package = register(&mut graph, part)?;
+        let world = graph.types()[graph[package].ty()].clone();
         let instance = graph.instantiate(package);
         for import in world.imports.keys() {
             if let Some(&provider) = providers.get(import) {
@@ -35,5 +33,32 @@ pub(super) fn compose(parts: &[&Component], exports: &[&str]) -> Result<Vec<u8>>
         let interface = graph.alias_instance_export(provider, name)?;
         graph.export(interface, name)?;
     }
-    Ok(graph.encode(EncodeOptions::default())?)
+    encode(&graph)
+}
+
+/// Serves the imports of `socket` from the exports of `plug`, as `wac plug` does.
+///
+/// # Errors
+///
+/// Fails if `plug` exports nothing that `socket` imports.
+pub fn plug(socket: &Component, plug: &Component) -> Result<Vec<u8>> {
+    let mut graph = CompositionGraph::new();
+    let socket = register(&mut graph, socket)?;
+    let plug = register(&mut graph, plug)?;
+    wac_graph::plug(&mut graph, vec![plug], socket)?;
+    encode(&graph)
+}
+
+fn register(graph: &mut CompositionGraph, part: &Component) -> Result<PackageId> {
+    let name = format!("view-image:{}", part.name);
+    let package = Package::from_bytes(&name, None, part.wasm.clone(), graph.types_mut())?;
+    Ok(graph.register_package(package)?)
+}
+
+fn encode(graph: &CompositionGraph) -> Result<Vec<u8>> {
+    // Each part's code has been validated, and doing that again would take most of the time.
+    Ok(graph.encode(EncodeOptions {
+        validate: false,
+        ..EncodeOptions::default()
+    })?)
 }

@@ -11,13 +11,13 @@ from wasmtime.component import Component
 from view_image import Engine, Sandbox, ViewError
 
 
-def is_loaded(cache: Path) -> bool:
+def is_loaded(cache: Path, *roots: Path) -> bool:
     """Runs the smallest component on a new engine, and says whether it came from the cache."""
     loads, deserialize = [], Component.deserialize
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Component, "deserialize", lambda *it: loads.append(it) or deserialize(*it))
-        with pytest.raises(ViewError, match="outside"):
-            Sandbox("/work", remote=object(), engine=Engine(cache_dir=cache)).view("/a.png")
+        with pytest.raises(ViewError, match="granted|outside"):
+            Sandbox(*roots, engine=Engine(cache_dir=cache)).view("/a.png")
     return bool(loads)
 
 
@@ -61,6 +61,16 @@ def test_a_shared_directory_is_not_used(tmp_path: Path, caplog: pytest.LogCaptur
     next(tmp_path.iterdir()).chmod(0o777)
     assert not is_loaded(tmp_path)
     assert "another user can write there" in caplog.text
+
+
+def test_a_cache_in_a_root_is_not_used(root: Path, caplog: pytest.LogCaptureFixture) -> None:
+    cache = root.parent / "cache"
+    (root / "link").symlink_to(cache)
+    assert not is_loaded(cache, root)
+    assert is_loaded(cache, root)
+    assert not is_loaded(cache, root.parent)
+    assert not is_loaded(root / "link", root)
+    assert "which is in the root" in caplog.text
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path: Path) -> None:

@@ -54,10 +54,12 @@ class Sandbox:
         working_directory: StrPath | None = None,
         engine: Engine | None = None,
     ) -> None:
+        engine = engine or DEFAULT_ENGINE
         files: Directories | Remote
         if remote is None:
             files = Directories(roots, mounts or {})
             names, bearings = files.names, files.bearings(home, working_directory)
+            engine._grant(files.real_paths)
         elif mounts:
             raise ValueError("a sandbox is either local or remote: make one for each")
         else:
@@ -65,7 +67,6 @@ class Sandbox:
             names = tuple("." if root == "." else mount_name(os.fspath(root)) for root in roots)
             places = {"home": home, "working_directory": working_directory}
             bearings = {key: os.fspath(path) for key, path in places.items() if path}
-        engine = engine or DEFAULT_ENGINE
         self._jobs = Jobs(engine, files, names, bearings, profile, limits or Limits())
 
     def __repr__(self) -> str:

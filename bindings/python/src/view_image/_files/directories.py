@@ -55,6 +55,7 @@ class Directories:
         for name, path in mounts.items():
             self._add(Path(path), mount_name(name))
         self.names = tuple(str(root.name) for root in self._roots)
+        self.real_paths = tuple(root.real for root in self._roots)
 
     def _add(self, path: Path, mount: str | None) -> None:
         real = path.resolve(strict=True)

@@ -31,7 +31,7 @@ def load(engine: Engine, settings: str, name: str, cache: Path | None) -> Compon
     if cache is None:
         return Component(engine, wasm)
     digest = blake3(wasm).hexdigest(16)
-    entry = cache / "compiled-python" / f"{name}.{digest}.{metadata.version('wasmtime')}.{settings}"
+    entry = cache / f"{name}.{digest}.{metadata.version('wasmtime')}.{settings}"
     with contextlib.suppress(OSError, WasmtimeError):
         return Component.deserialize(engine, _read(entry))
     component = Component(engine, wasm)
@@ -41,6 +41,17 @@ def load(engine: Engine, settings: str, name: str, cache: Path | None) -> Compon
     except OSError as error:
         _log.warning("not caching compiled code in %r: %s", str(cache), error)
     return component
+
+
+def is_exposed_by(cache: Path, root: Path) -> bool:
+    """Whether an agent that writes under the real path `root` would gain a way to run code."""
+    # It could write the cache, make it, or turn a link on the way to it.
+    places = [cache, *(it.parent for it in (cache, *cache.parents) if os.path.islink(it))]
+    if not any(Path(os.path.realpath(place)).is_relative_to(root) for place in places):
+        return False
+    # One that can edit this very package gains nothing.
+    package = Path(__file__).resolve().parent
+    return not (package.is_relative_to(root) and os.access(package, os.W_OK))
 
 
 def _check_private(status: os.stat_result) -> None:

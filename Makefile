@@ -45,6 +45,7 @@ lint: setup
 .PHONY: dist release-check
 test-bindings dist release-check:
 
+include bindings/js/js.mk
 include release/release.mk
 include tests/peers/peers.mk
 include tests/legibility/legibility.mk

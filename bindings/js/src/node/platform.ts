@@ -1,0 +1,22 @@
+import { availableParallelism } from "node:os";
+import type { Platform } from "../platform.js";
+import { coresNow } from "./cores.js";
+import { Directories } from "./directories.js";
+import { Gate } from "./gate.js";
+import { Threads } from "./threads.js";
+
+const MAX_THREADS = 8;
+
+export const platform: Platform = {
+  defaultMemoryBytes: 2 ** 31,
+  defaultCacheBytes: 64 << 20,
+  parallelJobs: MAX_THREADS,
+  hasFullDecoders: true,
+  coresNow,
+  gate: () => new Gate(MAX_THREADS),
+  runner(count) {
+    const threads = new Threads(count ?? Math.min(availableParallelism(), MAX_THREADS));
+    return (call, timeoutMs) => threads.run(call, timeoutMs);
+  },
+  directories: (options) => new Directories(options),
+};

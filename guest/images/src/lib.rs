@@ -11,6 +11,7 @@ mod encode;
 mod format;
 mod geometry;
 mod impostor;
+mod lanes;
 mod note;
 mod pixels;
 mod problem;

@@ -26,7 +26,7 @@ pub struct Placement {
 pub struct Canvas {
     pub size: Size,
     pub pixels: Vec<[u8; 4]>,
-    /// The part that `fingerprint` and `changed` are about.
+    /// The part that `fingerprint` and `changed` are about. It starts empty, since they take time.
     pub watched: Region,
     /// The same for canvases that look the same, and almost surely for no others.
     pub fingerprint: u64,
@@ -45,7 +45,7 @@ impl Canvas {
         Self {
             size,
             pixels,
-            watched: whole(size),
+            watched: whole(crate::geometry::size(0, 0)),
             fingerprint: 0,
             changed: 0,
             shown_at: 0,
@@ -124,14 +124,13 @@ impl Canvas {
         } else {
             0..0
         };
+        if watched.is_empty() {
+            let pairs = self.pixels[span].iter_mut().zip(pixels);
+            return pairs.for_each(|(pixel, new)| *pixel = painted(*pixel, new, blend));
+        }
         let (mut fingerprint, mut changed) = (self.fingerprint, self.changed);
         for ((at, pixel), new) in (span.start..).zip(&mut self.pixels[span]).zip(pixels) {
-            let new = match new[3] {
-                0 if blend => continue,
-                0 => [0; 4],
-                alpha if blend && alpha < u8::MAX => over(new, *pixel),
-                _ => new,
-            };
+            let new = painted(*pixel, new, blend);
             if new != *pixel {
                 if watched.contains(&at) {
                     fingerprint ^= mix(at, *pixel) ^ mix(at, new);
@@ -144,12 +143,26 @@ impl Canvas {
     }
 }
 
+#[inline(always)]
+fn painted(old: [u8; 4], new: [u8; 4], blend: bool) -> [u8; 4] {
+    // As whole words, so that the channels are not moved one by one.
+    let (old, new) = (u32::from_le_bytes(old), u32::from_le_bytes(new));
+    let painted = match (new >> 24, blend) {
+        (0, true) => old,
+        (0, false) => 0,
+        (255, _) | (_, false) => new,
+        _ => u32::from_le_bytes(over(new.to_le_bytes(), old.to_le_bytes())),
+    };
+    painted.to_le_bytes()
+}
+
 fn mix(at: usize, pixel: [u8; 4]) -> u64 {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
     let product = ((at as u64) << 32 | u64::from(u32::from_ne_bytes(pixel))).wrapping_mul(ODD);
     (product ^ product >> 32).wrapping_mul(ODD)
 }
 
+#[cold]
 fn over(top: [u8; 4], under: [u8; 4]) -> [u8; 4] {
     let top_weight = u32::from(top[3]) * 255;
     let under_weight = u32::from(under[3]) * u32::from(!top[3]);

@@ -68,13 +68,13 @@ pub fn encode(
         }
     }
     let is_photo = content == Content::Photo;
-    let mut bytes = Vec::new();
+    let (planes, mut bytes) = (image.into_planes(is_photo), Vec::new());
     for &quality in if is_photo {
         PHOTO_QUALITIES
     } else {
         TEXT_QUALITIES
     } {
-        bytes = jpeg::encode(&image, quality, is_photo);
+        bytes = jpeg::encode(&planes, quality);
         if bytes.len() as u64 <= profile.max_bytes {
             break;
         }

@@ -1,7 +1,9 @@
 //! Arithmetic on RGBA. Pixels come in runs of opaque and of clear, so most are settled in bulk.
 
 use bytemuck::cast;
-use wide::{u8x16, u16x8, u32x4};
+use wide::{u8x16, u16x8};
+
+use crate::lanes::{gather, load, store, table};
 
 /// The pixels that are looked at together.
 pub const RUN: usize = 16;
@@ -15,9 +17,25 @@ pub enum Run {
 }
 
 impl Run {
+    /// For each run of a row. The last may be short.
+    pub fn each(row: &[[u8; 4]]) -> Vec<Self> {
+        let (runs, rest) = row.as_chunks();
+        let mut each: Vec<_> = runs.iter().map(Self::of).collect();
+        each.extend(rest.last().map(|&last| {
+            Self::of(&std::array::from_fn(|at| {
+                rest.get(at).copied().unwrap_or(last)
+            }))
+        }));
+        each
+    }
+
     #[inline(always)]
-    pub fn of(pixels: &[[u8; 4]; RUN]) -> Self {
-        let [a, b, c, d]: [u8x16; 4] = cast(*pixels);
+    fn of(pixels: &[[u8; 4]; RUN]) -> Self {
+        Self::of_quads(quads(pixels.as_flattened()))
+    }
+
+    #[inline(always)]
+    fn of_quads([a, b, c, d]: [u8x16; RUN / 4]) -> Self {
         if a & b & c & d & ALPHA == ALPHA {
             Self::Opaque
         } else if (a | b | c | d) & ALPHA == u8x16::ZERO {
@@ -26,6 +44,11 @@ impl Run {
             Self::Mixed
         }
     }
+}
+
+#[inline(always)]
+fn quads(run: &[u8]) -> [u8x16; RUN / 4] {
+    [load(run, 0), load(run, 16), load(run, 32), load(run, 48)]
 }
 
 fn is_all(rgba: &[u8], run: Run, alpha: u8) -> bool {
@@ -64,42 +87,64 @@ fn multiply_lanes(a: u8x16, b: u8x16) -> u8x16 {
 /// Each pixel's alpha in all four of its lanes.
 #[inline(always)]
 fn alphas(pixels: u8x16) -> u8x16 {
-    let alpha: u32x4 = cast::<_, u32x4>(pixels) >> 24;
-    cast(alpha * u32x4::splat(0x0101_0101))
+    pixels.shuffle(u8x16::from_array(table!(lane < 16 => lane | 3)))
 }
 
-pub fn premultiply(rgba: &mut [u8]) {
+#[inline(always)]
+pub fn premultiply(quads: [u8x16; RUN / 4]) -> [u8x16; RUN / 4] {
+    let [a, b, c, d] = quads;
+    let each = |quad| multiply_lanes(quad, alphas(quad) | ALPHA);
+    match Run::of_quads(quads) {
+        Run::Opaque => quads,
+        Run::Clear => [u8x16::ZERO; 4],
+        Run::Mixed => [each(a), each(b), each(c), each(d)],
+    }
+}
+
+pub fn premultiply_row(rgba: &mut [u8]) {
     let (runs, rest) = rgba.as_chunks_mut::<4>().0.as_chunks_mut::<RUN>();
     for pixels in runs {
-        match Run::of(pixels) {
-            Run::Opaque => {}
-            Run::Clear => *pixels = [[0; 4]; RUN],
-            Run::Mixed => {
-                let quads: [u8x16; 4] = cast(*pixels);
-                *pixels = cast(quads.map(|quad| multiply_lanes(quad, alphas(quad) | ALPHA)));
-            }
-        }
+        *pixels = cast(premultiply(quads(pixels.as_flattened())));
     }
     for [r, g, b, alpha] in rest {
         [*r, *g, *b] = [*r, *g, *b].map(|channel| multiply(channel, *alpha));
     }
 }
 
+/// Moves the colours of four pixels to the first twelve lanes.
+#[inline(always)]
+pub fn without_alpha(quad: u8x16) -> u8x16 {
+    quad.shuffle(u8x16::from_array([
+        0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 3, 7, 11, 15,
+    ]))
+}
+
+/// Appends the colours of `rgba` to `rgb`.
+pub fn append_without_alpha(rgba: &[u8], rgb: &mut Vec<u8>) {
+    const PLACES: [u8; 48] = table!(at < 48 => at / 3 * 4 + at % 3 - at / 16 * 16);
+    let (runs, rest) = rgba.as_chunks::<{ RUN * 4 }>();
+    rgb.reserve(rgba.len() / 4 * 3);
+    for run in runs {
+        let ([a, b, c, d], [e, f, g]): (_, [[u8; 16]; 3]) = (quads(run), cast(PLACES));
+        let packed = [gather([a, b], e), gather([b, c], f), gather([c, d], g)];
+        rgb.extend_from_slice(bytemuck::cast_slice(&packed));
+    }
+    rgb.extend(rest.as_chunks::<4>().0.iter().flat_map(|pixel| &pixel[..3]));
+}
+
 /// Puts premultiplied RGBA on `grey`, and packs the result as RGB in place.
 pub fn composite(data: &mut Vec<u8>, grey: u8) {
-    let order = u8x16::from_array([0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 3, 7, 11, 15]);
     let pixels = data.len() / 4;
     for run in 0..pixels / RUN {
-        let rgba: [[u8; 4]; RUN] = bytemuck::pod_read_unaligned(&data[run * RUN * 4..][..RUN * 4]);
-        let mut quads: [u8x16; 4] = cast(rgba);
-        if Run::of(&rgba) != Run::Opaque {
+        let mut quads = quads(&data[run * RUN * 4..][..RUN * 4]);
+        if Run::of_quads(quads) != Run::Opaque {
             for quad in &mut quads {
                 *quad = quad.saturating_add(multiply_lanes(u8x16::splat(grey), !alphas(*quad)));
             }
         }
         let out = &mut data[run * RUN * 3..][..RUN * 3 + 4];
         for (index, quad) in quads.into_iter().enumerate() {
-            out[index * 12..][..16].copy_from_slice(quad.shuffle(order).as_array());
+            store(out, index * 12, without_alpha(quad));
         }
     }
     for pixel in pixels / RUN * RUN..pixels {
@@ -132,7 +177,7 @@ mod tests {
             .map(|at| [random.u8(..), random.u8(..), random.u8(..), alpha(at)])
             .collect();
         let mut data = source.concat();
-        premultiply(&mut data);
+        premultiply_row(&mut data);
         composite(&mut data, 200);
         assert_eq!(data.len(), source.len() * 3);
         for (pixel, blended) in source.iter().zip(data.chunks(3)) {

@@ -2,6 +2,7 @@
 
 use shared::types::{Region, Size};
 
+use super::orient::orient;
 use super::scale::Scaler;
 use crate::geometry::{Area, Orientation, size};
 
@@ -84,6 +85,21 @@ impl Bitmap {
         }
     }
 
+    /// RGB as opaque RGBA. Other layouts stay as they are.
+    pub fn add_alpha(&mut self) {
+        if self.layout == Layout::Rgb {
+            let mut pixels = Vec::with_capacity(self.size.area() as usize);
+            pixels.extend(
+                self.data
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&[r, g, b]| [r, g, b, u8::MAX]),
+            );
+            (self.data, self.layout) = (pixels.into_flattened(), Layout::Rgba);
+        }
+    }
+
     pub fn cropped(&self, part: Region) -> Self {
         let channels = self.layout.channels();
         let rows = self.rows().skip(part.y as usize).take(part.height as usize);
@@ -98,7 +114,7 @@ impl Bitmap {
     }
 
     pub fn scaled(&self, size: Size) -> Self {
-        let mut scaler = Scaler::new(self.layout, self.size, size);
+        let mut scaler = Scaler::new(self.layout, self.size, size, false);
         self.rows().for_each(|row| scaler.push(row));
         scaler.finish()
     }
@@ -151,45 +167,6 @@ impl Bitmap {
         padded.paste(&self, 0, 0);
         padded
     }
-}
-
-fn orient<const N: usize>(data: &[u8], stored: Size, orientation: Orientation) -> Vec<u8> {
-    let Size { width, height } = stored;
-    let (width, height) = (width as usize, height as usize);
-    let mut rows: Vec<&[[u8; N]]> = data.as_chunks().0.chunks_exact(width).collect();
-    if orientation.mirror_y {
-        rows.reverse();
-    }
-    if !orientation.transpose {
-        let mut out = rows.concat();
-        if orientation.mirror_x {
-            out.chunks_exact_mut(width).for_each(<[_]>::reverse);
-        }
-        return out.into_flattened();
-    }
-    /// Rows that are read together, so that each write is a run.
-    const BAND: usize = 8;
-    let mut out = vec![[0; N]; width * height];
-    let column = |x: usize| {
-        (if orientation.mirror_x {
-            width - 1 - x
-        } else {
-            x
-        }) * height
-    };
-    let (bands, rest) = rows.as_chunks::<BAND>();
-    for (band, rows) in bands.iter().enumerate() {
-        let rows = rows.map(|row| &row[..width]);
-        for x in 0..width {
-            out[column(x) + band * BAND..][..BAND].copy_from_slice(&rows.map(|row| row[x]));
-        }
-    }
-    for (y, row) in (bands.len() * BAND..).zip(rest) {
-        row.iter()
-            .enumerate()
-            .for_each(|(x, &pixel)| out[column(x) + y] = pixel);
-    }
-    out.into_flattened()
 }
 
 /// The whole number by which `source` grows to `enlarged`, if there is one.

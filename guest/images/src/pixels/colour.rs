@@ -8,10 +8,9 @@ use moxcms::{
 };
 
 use super::alpha::multiply;
-use super::planes::ycc_to_rgb;
 use super::swatch::differ;
 use super::tone::HdrSignal;
-use super::{Bitmap, Layout};
+use super::{Bitmap, Layout, ycc};
 use crate::note::Note;
 
 /// How a file states its colour space.
@@ -141,42 +140,11 @@ impl ToSrgb {
     /// Converts a photo's planes at the resolution of its chroma, a quarter of the pixels. Each
     /// luma sample moves as much as the mean of its square does.
     pub fn convert_half_chroma(&self, [luma, cb, cr]: &mut [Bitmap; 3]) {
-        let (width, half) = (luma.stride(), cb.stride());
-        let (mut means, mut converted) = (vec![0; half], vec![0; half]);
-        let chroma = cb
-            .data
-            .chunks_exact_mut(half)
-            .zip(cr.data.chunks_exact_mut(half));
-        for (rows, (cb, cr)) in luma.data.chunks_mut(2 * width).zip(chroma) {
-            let (upper, lower) = (&rows[..width], &rows[rows.len() - width..]);
-            let pairs = upper
-                .as_chunks::<2>()
-                .0
-                .iter()
-                .zip(lower.as_chunks::<2>().0);
-            means[half - 1] = upper[width - 1].midpoint(lower[width - 1]);
-            for (mean, (&[a, b], &[c, d])) in means.iter_mut().zip(pairs) {
-                *mean = ((u16::from(a) + u16::from(b) + u16::from(c) + u16::from(d) + 2) / 4) as u8;
-            }
-            let rgb = self.convert(&ycc_to_rgb(&means, cb, cr));
-            libjpeg_turbo_rs::simd::detect_encoder().rgb_to_ycbcr_row(
-                &rgb,
-                &mut converted,
-                cb,
-                cr,
-                half,
-            );
-            let shifts: Vec<[i16; 2]> = converted
-                .iter()
-                .zip(&means)
-                .map(|(&new, &old)| [i16::from(new) - i16::from(old); 2])
-                .collect();
-            for row in rows.chunks_exact_mut(width) {
-                for (sample, shift) in row.iter_mut().zip(shifts.as_flattened()) {
-                    *sample = (i16::from(*sample) + shift).clamp(0, 255) as u8;
-                }
-            }
-        }
+        let before = ycc::halved(luma).data;
+        let rgb = self.convert(&ycc::to_rgb(&before, &cb.data, &cr.data));
+        let after;
+        [after, cb.data, cr.data] = ycc::from_rgb(&rgb);
+        ycc::shift_squares(luma, &before, &after);
     }
 
     pub fn is_for_rgb(&self) -> bool {

@@ -1,7 +1,8 @@
 //! The steps between a decoder and an encoder. They run after scaling, on few pixels.
 
 use super::{
-    Bitmap, Content, Pixels, PlaneModel, Planes, Rgb, ToSrgb, colour, flatten, is_uniform,
+    Bitmap, Content, Layout, Pixels, PlaneModel, Planes, Rgb, ToSrgb, colour, flatten, is_uniform,
+    ycc,
 };
 use crate::geometry::{Area, Orientation, size};
 use crate::note::Note;
@@ -26,6 +27,24 @@ pub enum Image {
     Packed(Bitmap),
     /// Y, Cb and Cr. The chroma of a photo is at half size.
     Ycc([Bitmap; 3]),
+}
+
+impl Image {
+    /// Grey, or Y, Cb and Cr. The chroma of RGB comes out at half size if it `is_photo`.
+    pub fn into_planes(self, is_photo: bool) -> Vec<Bitmap> {
+        match self {
+            Self::Ycc(planes) => planes.into(),
+            Self::Packed(bitmap) if bitmap.layout == Layout::Grey => vec![bitmap],
+            Self::Packed(Bitmap { size, data, .. }) => {
+                let layout = Layout::Grey;
+                let [y, cb, cr] = ycc::from_rgb(&data).map(|data| Bitmap { size, layout, data });
+                match is_photo {
+                    true => vec![y, ycc::halved(&cb), ycc::halved(&cr)],
+                    false => vec![y, cb, cr],
+                }
+            }
+        }
+    }
 }
 
 impl Finish {

@@ -63,30 +63,19 @@ pub fn flatten(mut bitmap: Bitmap, notes: &mut Vec<Note>) -> Bitmap {
 fn choose_background(bitmap: &Bitmap) -> Background {
     const CHOICES: [Background; 3] = [Background::White, Background::Black, Background::Grey];
     let rows: Vec<&[[u8; 4]]> = bitmap.rows().map(|row| row.as_chunks().0).collect();
+    let runs: Vec<_> = rows.iter().map(|row| Run::each(row)).collect();
     let (mut outline, mut losses) = (0, [(0, 0); 3]);
     for (y, &row) in rows.iter().enumerate() {
-        let (above, below) = (rows[y.saturating_sub(1)], rows[(y + 1).min(rows.len() - 1)]);
+        let (up, down) = (y.saturating_sub(1), (y + 1).min(rows.len() - 1));
+        let (above, below, own) = (rows[up], rows[down], &runs[y]);
         // A run holds no outline if it is clear, or if it and its neighbours are opaque.
-        let is_settled = |start: usize| {
-            let run =
-                |row: &[[u8; 4]], start: usize| Some(Run::of(row.get(start..)?.first_chunk()?));
-            let neighbours = [
-                (above, start),
-                (below, start),
-                (row, start.wrapping_sub(1)),
-                (row, start + 1),
-            ];
-            match run(row, start) {
-                Some(Run::Opaque) => neighbours
-                    .iter()
-                    .all(|&(row, start)| run(row, start) == Some(Run::Opaque)),
-                run => run == Some(Run::Clear),
-            }
+        let is_settled = |at: usize| {
+            let (left, right) = (own[at.saturating_sub(1)], own[(at + 1).min(own.len() - 1)]);
+            let around = [own[at], left, right, runs[up][at], runs[down][at]];
+            own[at] == Run::Clear || around.iter().all(|&run| run == Run::Opaque)
         };
-        let unsettled = (0..row.len())
-            .step_by(RUN)
-            .filter(|&start| !is_settled(start));
-        for x in unsettled.flat_map(|start| start..row.len().min(start + RUN)) {
+        let unsettled = (0..own.len()).filter(|&at| !is_settled(at));
+        for x in unsettled.flat_map(|at| at * RUN..row.len().min((at + 1) * RUN)) {
             let [r, g, b, alpha] = row[x];
             let around = [
                 above[x],

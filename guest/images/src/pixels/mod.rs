@@ -7,12 +7,15 @@ mod content;
 mod finish;
 mod flatten;
 mod levels;
+mod orient;
+pub mod paeth;
 mod palette;
 mod planes;
 mod rows;
 mod scale;
 mod swatch;
 mod tone;
+pub mod ycc;
 
 #[cfg(feature = "full")]
 pub use alpha::composite;
@@ -28,6 +31,7 @@ pub use levels::Range;
 pub use palette::Palette;
 pub use planes::{Plane, PlaneModel, Planes};
 pub use rows::{Model, RowFormat, RowScaler, Sample, scale_frame};
+pub use scale::Scaler;
 pub use swatch::{Rgb, differ, is_uniform, main_colours};
 #[cfg(feature = "full")]
 pub use tone::ToneCurve;

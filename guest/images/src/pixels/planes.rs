@@ -3,7 +3,7 @@
 use shared::types::{Region, Size};
 
 use super::scale::{Span, scale_plane};
-use super::{Bitmap, Layout, interleave};
+use super::{Bitmap, Layout, interleave, ycc};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PlaneModel {
@@ -98,7 +98,7 @@ impl Planes {
         let mut planes: Vec<_> = (0..self.planes.len())
             .map(|index| self.scaled(index, size).data)
             .collect();
-        let rgb = || ycc_to_rgb(&planes[0], &planes[1], &planes[2]);
+        let rgb = || ycc::to_rgb(&planes[0], &planes[1], &planes[2]);
         let (layout, data) = match self.model {
             PlaneModel::Grey => (Layout::Grey, planes.swap_remove(0)),
             PlaneModel::Ycc | PlaneModel::VideoYcc => (Layout::Rgb, rgb()),
@@ -123,12 +123,6 @@ impl Planes {
     }
 }
 
-pub fn ycc_to_rgb(y: &[u8], cb: &[u8], cr: &[u8]) -> Vec<u8> {
-    let mut rgb = vec![0; y.len() * 3];
-    libjpeg_turbo_rs::simd::detect().ycbcr_to_rgb_row(y, cb, cr, &mut rgb, y.len());
-    rgb
-}
-
 pub fn interleaved_ycc_to_rgb(row: &[u8], out: &mut Vec<u8>) {
     let [y, cb, cr] = [0, 1, 2].map(|channel| {
         row[channel..]
@@ -137,5 +131,5 @@ pub fn interleaved_ycc_to_rgb(row: &[u8], out: &mut Vec<u8>) {
             .copied()
             .collect::<Vec<_>>()
     });
-    *out = ycc_to_rgb(&y, &cb, &cr);
+    *out = ycc::to_rgb(&y, &cb, &cr);
 }

@@ -2,7 +2,7 @@
 
 use shared::types::{Region, Size};
 
-use super::alpha::{is_opaque, multiply, premultiply};
+use super::alpha::multiply;
 use super::levels::{Levels, Range};
 use super::scale::Scaler;
 use super::{Layout, MISSING, Pixels, planes};
@@ -103,7 +103,8 @@ pub struct RowScaler {
 
 impl RowScaler {
     pub fn new(format: RowFormat, levels: Levels, window: Region, size: Size) -> Self {
-        let scaler = Scaler::new(format.model.layout(), window.size(), size);
+        let is_straight = format.model == Model::Rgba;
+        let scaler = Scaler::new(format.model.layout(), window.size(), size, is_straight);
         Self {
             format,
             levels,
@@ -135,10 +136,6 @@ impl RowScaler {
         let converted = &mut self.converted;
         converted.clear();
         match self.format.model {
-            Model::Rgba if !is_opaque(row) => {
-                converted.extend_from_slice(row);
-                premultiply(converted);
-            }
             Model::GreyAlpha => {
                 converted.extend(row.as_chunks().0.iter().flat_map(|&[grey, alpha]| {
                     let grey = multiply(grey, alpha);

@@ -11,7 +11,7 @@ use crate::encode::{self, Codec, Encoded};
 use crate::format::Format;
 use crate::geometry::{self, Area, size, whole};
 use crate::note::Note;
-use crate::pixels::{self, Finish, Finished, MISSING, Pixels, ToSrgb};
+use crate::pixels::{self, Finish, Finished, MISSING, Pixels, Scaler, ToSrgb};
 use crate::problem::{Problem, Result};
 use crate::request::Request;
 
@@ -72,8 +72,8 @@ impl<'a> Page<'a> {
     pub fn afford(&self, region: Region, size: Size) -> Result<()> {
         /// As RGBA, turned or cropped, encoded, and as base64.
         const PICTURE_BYTES_PER_PIXEL: u64 = 10;
-        /// For the decoder's and the scaler's rows.
-        const ROW_BYTES_PER_PIXEL: u64 = 256;
+        /// For the decoder's rows, of which there are four, with up to eight bytes a pixel.
+        const ROW_BYTES_PER_PIXEL: u64 = 32;
         const FIXED_BYTES: u64 = 4 << 20;
 
         let (source, limit) = (self.header.size, self.request.max_memory_bytes);
@@ -85,7 +85,8 @@ impl<'a> Page<'a> {
                 .decoder
                 .held_bytes(window, stored)
                 .unwrap_or_else(frames)
-            + u64::from(source.width) * ROW_BYTES_PER_PIXEL.min(32 + 8 * u64::from(source.height))
+            + u64::from(source.width) * ROW_BYTES_PER_PIXEL
+            + Scaler::held_bytes(window.size(), stored)
             + size.area() * PICTURE_BYTES_PER_PIXEL;
         if needed > limit {
             return Err(Problem::out_of_memory(needed, limit));

@@ -76,17 +76,14 @@ pub fn contact_sheet(first: &Page, last: u32, notes: &mut Vec<Note>) -> Result<S
         .play()
         .ok_or_else(|| Problem::bad_header(first.format))?;
     let (window, stored) = first.stored(first.region, grid.frame);
-    let (mut data, mut played) = (Vec::new(), 0);
+    let mut data = Vec::with_capacity(grid.frame.area() as usize * 4 * chosen.len());
+    let mut played = 0;
     for frame in &chosen {
         (played..frame.number).for_each(|_| _ = player.advance(&mut Vec::new()));
         played = frame.number;
-        data.extend(
-            player
-                .pixels(window, stored)
-                .into_bitmap()
-                .oriented(first.finish.orientation)
-                .data,
-        );
+        let mut bitmap = player.pixels(window, stored).into_bitmap();
+        bitmap.add_alpha();
+        data.extend(bitmap.oriented(first.finish.orientation).data);
     }
     let strip = Bitmap {
         size: size(grid.frame.width, grid.frame.height * chosen.len() as u32),
@@ -109,6 +106,7 @@ pub fn contact_sheet(first: &Page, last: u32, notes: &mut Vec<Note>) -> Result<S
         };
         sheet.paste(&strip.cropped(cell), x, y + caption::HEIGHT);
     }
+    drop((player, strip));
     let sheet = sheet.scaled(request.profile.fit(sheet.size, &request.sizing).content);
     let mut picture = picture::of_bitmap(request, first.region, None, &sheet, false, notes)?;
     picture.label += ", contact sheet";

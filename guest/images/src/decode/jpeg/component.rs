@@ -36,6 +36,16 @@ pub struct Component {
     samples: Vec<u8>,
 }
 
+/// Where the coefficients of a row of blocks are.
+pub struct Row {
+    /// The blocks that are kept.
+    first: usize,
+    count: usize,
+    start: usize,
+    /// From eight blocks to the next eight.
+    group: usize,
+}
+
 /// One block's coefficients, by zigzag index.
 pub struct Block<'a> {
     spare: usize,
@@ -164,14 +174,23 @@ impl Component {
         }
     }
 
+    pub fn row(&self, row: usize) -> Row {
+        let group = (self.spare + 1) * LANES;
+        let is_held = self.held.contains(&row);
+        Row {
+            first: self.columns.start,
+            count: if is_held { self.columns.len() } else { 0 },
+            start: (1 + row.saturating_sub(self.held.start) * self.groups_per_row()) * group,
+            group,
+        }
+    }
+
     #[inline(always)]
-    pub fn block(&mut self, column: usize, row: usize) -> Block<'_> {
-        let start = if self.columns.contains(&column) && self.held.contains(&row) {
-            let column = column - self.columns.start;
-            let group = 1 + (row - self.held.start) * self.groups_per_row() + column / LANES;
-            group * (self.spare + 1) * LANES + column % LANES
-        } else {
-            0
+    pub fn block(&mut self, row: &Row, column: usize) -> Block<'_> {
+        let column = column.wrapping_sub(row.first);
+        let start = match column < row.count {
+            true => row.start + column / LANES * row.group + column % LANES,
+            false => 0,
         };
         let values: &mut [i16] = bytemuck::cast_slice_mut(&mut self.coefficients);
         Block {

@@ -134,22 +134,29 @@ impl Scan<'_> {
     ) -> usize {
         let mut layout = Vec::with_capacity(10);
         for (member, &index) in self.members.iter().enumerate() {
-            let (across, down) = self.unit_blocks(&components[index]);
-            layout.extend(
-                (0..across * down)
-                    .map(|at| (member, index, across, at % across, row * down + at / across)),
-            );
+            let component = &components[index];
+            let (across, down) = self.unit_blocks(component);
+            layout.extend((0..across * down).map(|at| {
+                let y = row * down + at / across;
+                (
+                    member,
+                    index,
+                    across,
+                    at % across,
+                    y * component.blocks.0,
+                    component.row(y),
+                )
+            }));
         }
         // A local copy can stay in registers.
         let mut bits = *reader;
         let mut read = 0;
         'units: for column in columns {
-            for &(member, index, across, x, y) in &layout {
-                let component = &mut components[index];
+            for &(member, index, across, x, row_start, ref row) in &layout {
                 let x = column * across + x;
-                let position = y * component.blocks.0 + x;
+                let block = components[index].block(row, x);
                 if coding
-                    .read_block(&mut bits, member, position, component.block(x, y))
+                    .read_block(&mut bits, member, row_start + x, block)
                     .is_none()
                 {
                     break 'units;

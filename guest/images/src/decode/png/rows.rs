@@ -6,7 +6,7 @@
 use fdeflate::Decompressor;
 
 use super::chunks::{Chunk, Chunks, chunks};
-use super::unfilter::unfilter;
+use super::unfilter::{BLOCK, Unfilter};
 
 /// How far back deflate can refer.
 const WINDOW_BYTES: usize = 32 << 10;
@@ -26,13 +26,13 @@ pub struct Rows<'a> {
     input: &'a [u8],
     inflater: Box<Decompressor>,
     has_failed: bool,
-    /// Filtered rows: `start..end` is unread, and deflate's window comes before `end`.
+    /// Filtered rows: `start..end` is unread, and deflate's window comes before `end`. Its last
+    /// [`BLOCK`] is padding.
     buffer: Vec<u8>,
     start: usize,
     end: usize,
-    pixel_bytes: usize,
-    row: Vec<u8>,
-    above: Vec<u8>,
+    row_bytes: usize,
+    unfilter: Unfilter,
 }
 
 impl<'a> Rows<'a> {
@@ -53,34 +53,25 @@ impl<'a> Rows<'a> {
                 WINDOW_BYTES
                     + row_bytes
                     + INFLATE_BYTES.min(info.raw_bytes().saturating_add(1))
+                    + BLOCK
             ],
             start: 0,
             end: 0,
-            pixel_bytes: info.bits_per_pixel().div_ceil(8),
-            row: vec![0; row_bytes],
-            above: vec![0; row_bytes],
+            row_bytes,
+            unfilter: Unfilter::new(info.bits_per_pixel().div_ceil(8), row_bytes),
         }
     }
 
     pub fn next_row(&mut self) -> Result<&[u8], Break> {
-        while self.end - self.start <= self.row.len() {
+        while self.end - self.start <= self.row_bytes {
             self.inflate()?;
         }
-        let (filter, residuals) = (
-            self.buffer[self.start],
-            &self.buffer[self.start + 1..][..self.row.len()],
-        );
-        self.start += 1 + residuals.len();
-        std::mem::swap(&mut self.row, &mut self.above);
-        unfilter(
-            filter,
-            self.pixel_bytes,
-            residuals,
-            &self.above,
-            &mut self.row,
-        )
-        .ok_or(Break::Ended)?;
-        Ok(&self.row)
+        let (filter, residuals) = (self.buffer[self.start], &self.buffer[self.start + 1..]);
+        self.start += 1 + self.row_bytes;
+        let row = self
+            .unfilter
+            .next_row(filter, &residuals[..self.row_bytes + BLOCK]);
+        row.ok_or(Break::Ended)
     }
 
     /// After the last row: whether the stream ends there, whole and with nothing after it.
@@ -99,13 +90,17 @@ impl<'a> Rows<'a> {
         if self.has_failed || self.inflater.is_done() {
             return Err(Break::Ended);
         }
-        if self.end == self.buffer.len() {
+        let room = self.buffer.len() - BLOCK;
+        if self.end == room {
             let keep = self.start.min(self.end - WINDOW_BYTES);
-            self.buffer.copy_within(keep.., 0);
+            self.buffer.copy_within(keep..room, 0);
             (self.start, self.end) = (self.start - keep, self.end - keep);
         }
         let end = self.end;
-        match self.inflater.read(self.input, &mut self.buffer, end, false) {
+        match self
+            .inflater
+            .read(self.input, &mut self.buffer[..room], end, false)
+        {
             Ok((read, written)) => {
                 (self.input, self.end) = (&self.input[read..], end + written);
                 if read == 0 && written == 0 && !self.inflater.is_done() {

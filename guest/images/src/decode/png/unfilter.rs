@@ -4,129 +4,184 @@
 //! screenshot is predicted exactly, and such a stretch is a copy.
 
 use bytemuck::cast;
-use wide::u8x16;
+use wide::{i8x16, u8x16};
 
-/// A whole number of pixels of any size.
-const BLOCK: usize = 48;
+use crate::lanes::{gather, load, store, table};
+use crate::pixels::paeth::{Paeth, signed, unsigned};
 
-/// Writes `row` from its `residuals`. Returns `None` for an unknown filter.
-pub fn unfilter(
-    filter: u8,
+/// The bytes that are taken at once, and so how far past a row's residuals may be read.
+pub const BLOCK: usize = 64;
+/// Zeros to the left of a row.
+const MARGIN: usize = 16;
+
+pub struct Unfilter {
     pixel_bytes: usize,
-    residuals: &[u8],
-    above: &[u8],
-    row: &mut [u8],
-) -> Option<()> {
-    match (filter, pixel_bytes) {
-        (0, _) => row.copy_from_slice(residuals),
-        (2, _) => up(residuals, above, row),
-        (5.., _) => return None,
-        (_, 1) => serial::<1>(filter, residuals, above, row),
-        (_, 2) => serial::<2>(filter, residuals, above, row),
-        (_, 3) => serial::<3>(filter, residuals, above, row),
-        (_, 4) => serial::<4>(filter, residuals, above, row),
-        (_, 6) => serial::<6>(filter, residuals, above, row),
-        _ => serial::<8>(filter, residuals, above, row),
-    }
-    Some(())
+    row: Vec<u8>,
+    above: Vec<u8>,
 }
 
-fn up(residuals: &[u8], above: &[u8], row: &mut [u8]) {
-    let ((residuals, last_residuals), (above, last_above)) =
-        (residuals.as_chunks::<64>(), above.as_chunks::<64>());
-    let (blocks, last) = row.as_chunks_mut::<64>();
-    for ((block, &residuals), &above) in blocks.iter_mut().zip(residuals).zip(above) {
-        let ([a, b, c, d], [e, f, g, h]): ([u8x16; 4], [u8x16; 4]) = (cast(residuals), cast(above));
-        *block = cast([a + e, b + f, c + g, d + h]);
+impl Unfilter {
+    pub fn new(pixel_bytes: usize, row_bytes: usize) -> Self {
+        let row = vec![0; MARGIN + row_bytes + BLOCK];
+        Self {
+            pixel_bytes,
+            above: row.clone(),
+            row,
+        }
     }
-    for ((byte, residual), above) in last.iter_mut().zip(last_residuals).zip(last_above) {
-        *byte = residual.wrapping_add(*above);
+
+    /// The next row, from its `residuals` and a [`BLOCK`] of any bytes after them. `None` for an
+    /// unknown filter.
+    pub fn next_row(&mut self, filter: u8, residuals: &[u8]) -> Option<&[u8]> {
+        std::mem::swap(&mut self.row, &mut self.above);
+        match (filter, self.pixel_bytes) {
+            (0, _) => self.row[MARGIN..].copy_from_slice(residuals),
+            (2, _) => self.undo::<1, UP>(residuals),
+            (5.., _) => return None,
+            (_, 1) => self.undo_serial::<1>(filter, residuals),
+            (_, 2) => self.undo_serial::<2>(filter, residuals),
+            (_, 3) => self.undo_serial::<3>(filter, residuals),
+            (_, 4) => self.undo_serial::<4>(filter, residuals),
+            (_, 6) => self.undo_serial::<6>(filter, residuals),
+            _ => self.undo_serial::<8>(filter, residuals),
+        }
+        Some(&self.row[MARGIN..self.row.len() - BLOCK])
+    }
+
+    fn undo_serial<const N: usize>(&mut self, filter: u8, residuals: &[u8]) {
+        match filter {
+            LEFT => self.undo::<N, LEFT>(residuals),
+            MEAN => self.undo::<N, MEAN>(residuals),
+            _ => self.undo::<N, PAETH>(residuals),
+        }
+    }
+
+    #[inline(never)]
+    fn undo<const N: usize, const FILTER: u8>(&mut self, residuals: &[u8]) {
+        let step = Pixels::<N>::BYTES;
+        let length = residuals.len();
+        let (above, row) = (
+            &self.above[..MARGIN + length],
+            &mut self.row[MARGIN..][..length],
+        );
+        let (mut at, mut last) = (0, u8x16::ZERO);
+        while at < length - BLOCK {
+            let mut block = Block::<N, FILTER> {
+                residuals: residuals[at..].first_chunk().expect("padded"),
+                above: above[at..].first_chunk().expect("padded"),
+                out: row[at..].first_chunk_mut().expect("padded"),
+            };
+            last = block.undo(last);
+            at += 4 * step;
+        }
     }
 }
 
-fn serial<const N: usize>(filter: u8, residuals: &[u8], above: &[u8], row: &mut [u8]) {
-    match filter {
-        1 => predict::<N, false>(residuals, above, row, |left, _, _| left),
-        3 => predict::<N, false>(residuals, above, row, |left, above, _| (left + above) >> 1),
-        _ => predict::<N, true>(residuals, above, row, paeth),
+const LEFT: u8 = 1;
+const UP: u8 = 2;
+const MEAN: u8 = 3;
+const PAETH: u8 = 4;
+
+/// The whole pixels of `N` bytes that a vector holds.
+struct Pixels<const N: usize>;
+
+impl<const N: usize> Pixels<N> {
+    const BYTES: usize = 16 / N * N;
+    /// For [`gather`]: each pixel moves one to the right, and the last becomes the first.
+    const ROTATED: [u8; 16] = table!(lane < 16 => (lane + Self::BYTES - N) % Self::BYTES);
+    const LAST_EVERYWHERE: [u8; 16] = table!(lane < 16 => Self::BYTES - N + lane % N);
+    const NUMBERS: u8x16 = u8x16::from_array(table!(lane < 16 => lane / N));
+
+    #[inline(always)]
+    fn only(pixel: usize, vector: u8x16) -> u8x16 {
+        vector & Self::NUMBERS.simd_eq(u8x16::splat(pixel as u8))
     }
-}
 
-/// The neighbour nearest to `left + above - corner`, found with two comparisons.
-#[inline(always)]
-fn paeth(left: i32, above: i32, corner: i32) -> i32 {
-    let threshold = corner * 3 - above - left;
-    let (low, high) = (left.min(above), left.max(above));
-    let otherwise = if high <= threshold { low } else { corner };
-    if threshold <= low { high } else { otherwise }
-}
-
-#[inline(never)]
-fn predict<const N: usize, const PAETH: bool>(
-    residuals: &[u8],
-    above: &[u8],
-    row: &mut [u8],
-    predictor: impl Fn(i32, i32, i32) -> i32,
-) {
-    let pixels =
-        |residuals: &[u8], above: &[u8], row: &mut [u8], mut left: [u8; N], mut corner: [u8; N]| {
-            let pixels = row.as_chunks_mut::<N>().0.iter_mut();
-            for ((pixel, residual), &above) in pixels
-                .zip(residuals.as_chunks::<N>().0)
-                .zip(above.as_chunks::<N>().0)
-            {
-                for c in 0..N {
-                    left[c] = residual[c].wrapping_add(predictor(
-                        left[c].into(),
-                        above[c].into(),
-                        corner[c].into(),
-                    ) as u8);
-                }
-                (*pixel, corner) = (left, above);
-            }
-        };
-    let length = row.len();
-    let (residuals, above) = (&residuals[..length], &above[..length]);
-    // The first pixel apart, so that every block has one to its left.
-    let mut at = length.min(N);
-    pixels(
-        &residuals[..at],
-        &above[..at],
-        &mut row[..at],
-        [0; N],
-        [0; N],
-    );
-    let pixel = |bytes: &[u8], at: usize| *bytes[at..].first_chunk::<N>().expect("inside the row");
-    let block = |bytes: &[u8], at: usize| {
-        cast::<_, [u8x16; 3]>(*bytes[at..].first_chunk::<BLOCK>().expect("inside the row"))
-    };
-    while at < length {
-        let end = length.min(at + BLOCK);
-        let (left, corner) = (pixel(row, at - N), pixel(above, at - N));
-        if end - at == BLOCK && is_zero(block(residuals, at)) {
-            // Where the left neighbour equals the corner, Paeth repeats the row above; every
-            // filter does so if that row is of one colour too.
-            let ([a, b, c], [d, e, f]) = (block(above, at), block(above, at - N));
-            if left == corner && (PAETH || is_zero([a ^ d, b ^ e, c ^ f])) {
-                row[at..end].copy_from_slice(&above[at..end][..BLOCK]);
-                at = end;
-                continue;
+    /// Each pixel plus all those to its left.
+    #[inline(always)]
+    fn running_sums(mut pixels: u8x16) -> u8x16 {
+        for shift in [N, 2 * N, 4 * N, 8 * N] {
+            if shift < Self::BYTES {
+                pixels += gather([pixels], table!(lane < 16 => lane.wrapping_sub(shift)));
             }
         }
-        pixels(
-            &residuals[at..end],
-            &above[at..end],
-            &mut row[at..end],
-            left,
-            corner,
-        );
-        at = end;
+        pixels
+    }
+
+    /// Makes each pixel from the one to its left. The first is made from the last of `latest`.
+    #[inline(always)]
+    fn in_turn(latest: &mut i8x16, from_left: impl Fn(i8x16) -> i8x16) -> u8x16 {
+        let mut pixels = u8x16::ZERO;
+        for pixel in 0..16 / N {
+            *latest = from_left(cast(gather([cast(*latest)], Self::ROTATED)));
+            pixels |= Self::only(pixel, cast(*latest));
+        }
+        unsigned(cast(pixels))
     }
 }
 
-#[inline(always)]
-fn is_zero([a, b, c]: [u8x16; 3]) -> bool {
-    a | b | c == u8x16::ZERO
+/// Four vectors of a row.
+struct Block<'a, const N: usize, const FILTER: u8> {
+    residuals: &'a [u8; BLOCK],
+    /// It starts further left.
+    above: &'a [u8; MARGIN + BLOCK],
+    out: &'a mut [u8; BLOCK],
+}
+
+impl<const N: usize, const FILTER: u8> Block<'_, N, FILTER> {
+    const STEP: usize = Pixels::<N>::BYTES;
+
+    /// Takes the vector before the block, and returns the block's last.
+    #[inline(always)]
+    fn undo(&mut self, before: u8x16) -> u8x16 {
+        if FILTER >= MEAN && self.repeats_above(before) {
+            self.out.copy_from_slice(&self.above[MARGIN..]);
+            return load(self.above, MARGIN + 3 * Self::STEP);
+        }
+        let mut latest = signed(before);
+        self.undo_vector(0, &mut latest);
+        self.undo_vector(Self::STEP, &mut latest);
+        self.undo_vector(2 * Self::STEP, &mut latest);
+        self.undo_vector(3 * Self::STEP, &mut latest);
+        unsigned(latest)
+    }
+
+    /// Where the left neighbour equals the corner, Paeth predicts the row above. The mean does so
+    /// if that row is of one colour too.
+    #[inline(always)]
+    fn repeats_above(&self, before: u8x16) -> bool {
+        let corner = load(self.above, MARGIN - Self::STEP);
+        let mut differences = Pixels::<N>::only(16 / N - 1, before ^ corner);
+        for at in [0, 16, 32, 48] {
+            differences |= load(self.residuals, at);
+            if FILTER == MEAN {
+                differences |= load(self.above, MARGIN + at) ^ load(self.above, MARGIN + at - N);
+            }
+        }
+        differences == u8x16::ZERO
+    }
+
+    #[inline(always)]
+    fn undo_vector(&mut self, at: usize, latest: &mut i8x16) {
+        let (residuals, above) = (load(self.residuals, at), load(self.above, MARGIN + at));
+        let pixels = match FILTER {
+            UP => residuals + above,
+            LEFT => {
+                let left = gather([cast(*latest)], Pixels::<N>::LAST_EVERYWHERE);
+                *latest = cast(Pixels::<N>::running_sums(residuals) + left);
+                unsigned(*latest)
+            }
+            MEAN => Pixels::<N>::in_turn(latest, |left| {
+                let left = unsigned(left);
+                signed((left & above) + residuals + ((left ^ above) >> 1))
+            }),
+            _ => {
+                let paeth = Paeth::new(above, load(self.above, MARGIN + at - N));
+                Pixels::<N>::in_turn(latest, |left| paeth.corrected(left, cast(residuals)))
+            }
+        };
+        store(self.out, at, pixels);
+    }
 }
 
 #[cfg(test)]
@@ -135,11 +190,8 @@ mod tests {
 
     /// The predictors as the specification words them.
     fn scalar_twin(filter: u8, left: u8, above: u8, corner: u8) -> u8 {
-        let estimate = i32::from(left) + i32::from(above) - i32::from(corner);
-        let nearest = [left, above, corner]
-            .into_iter()
-            .min_by_key(|&n| (estimate - i32::from(n)).abs());
-        [0, left, above, left.midpoint(above), nearest.unwrap()][usize::from(filter)]
+        let nearest = crate::pixels::paeth::scalar_twin(left, above, corner);
+        [0, left, above, left.midpoint(above), nearest][usize::from(filter)]
     }
 
     #[test]
@@ -174,8 +226,12 @@ mod tests {
                     ))
                 })
                 .collect();
-            let mut row = vec![0; length];
-            unfilter(filter, n, &residuals, &above, &mut row).unwrap();
+            let mut unfilter = Unfilter::new(n, length);
+            let after = [random.u8(..2); BLOCK];
+            unfilter.next_row(0, &[&above, &after[..]].concat());
+            let row = unfilter
+                .next_row(filter, &[&residuals, &after[..]].concat())
+                .unwrap();
             assert_eq!(row, expected, "filter {filter}, {n} bytes a pixel");
         }
     }

@@ -1,19 +1,21 @@
 //! WebP: lossy or lossless, still or animated.
 
+mod lossless;
+mod lossy;
+mod vp8;
+
 use std::io::Cursor;
 
 use image_webp::WebPDecoder;
-use image_webp::vp8::Vp8Decoder;
 use shared::types::{Region, Size};
 
 use super::animation::{Animation, Frames};
 use super::canvas::{Canvas, Disposal, Placement};
-use super::salvage::{self, Frame};
 use super::{Decoder, Header, Opened, Paging, exif};
 use crate::format::Format;
 use crate::geometry::{Area, size};
 use crate::note::Note;
-use crate::pixels::{self, Colour, Model, Pixels, Plane, PlaneModel, Planes, RowFormat, Sample};
+use crate::pixels::{self, Colour, Model, Pixels, RowFormat, Sample};
 use crate::problem::{Problem, Result};
 
 const RIFF_HEADER_BYTES: usize = 12;
@@ -96,59 +98,39 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
     ))
 }
 
-/// Decodes the image in `data`, the chunks of a still file or of one frame, to RGBA.
-///
-/// They are wrapped as a file of their own, so that the library neither trips over metadata that
-/// a cut lost nor composites frames itself.
-fn decode_rgba(data: &[u8], size: Size, notes: &mut Vec<Note>) -> Option<Vec<u8>> {
-    const HAS_ALPHA: u8 = 0x10;
-    let image: Vec<_> = chunks(data)
-        .filter(|(name, ..)| matches!(*name, b"ALPH" | b"VP8 " | b"VP8L"))
-        .collect();
-    let has_alpha = image.iter().any(|(name, ..)| *name != b"VP8 ");
-    let mut file = b"RIFF\0\0\0\0WEBPVP8X\x0a\0\0\0".to_vec();
-    file.extend([if has_alpha { HAS_ALPHA } else { 0 }, 0, 0, 0]);
-    file.extend(&(size.width - 1).to_le_bytes()[..3]);
-    file.extend(&(size.height - 1).to_le_bytes()[..3]);
-    let mut missing = 0;
-    for &(name, body, whole) in &image {
-        // Room for the filler that stands in for a lost end.
-        missing = if whole { 0 } else { size.area() as usize * 2 };
-        file.extend(name);
-        file.extend(((body.len() + missing) as u32).to_le_bytes());
-        file.extend(body);
-        file.extend((whole && body.len() % 2 == 1).then_some(0));
-    }
-    let length = (file.len() + missing - 8) as u32;
-    file[4..8].copy_from_slice(&length.to_le_bytes());
+/// The coded pixels of a still file or of one frame.
+#[derive(Clone, Copy)]
+enum Coded<'a> {
+    Lossless {
+        chunk: &'a [u8],
+        is_whole: bool,
+    },
+    Lossy {
+        chunk: &'a [u8],
+        alpha: Option<&'a [u8]>,
+    },
+}
 
-    let frame = Frame {
-        bytes: size.area() as usize * 4,
-        rows: size.height as usize,
-    };
-    salvage::decode_or_salvage(
-        &file,
-        frame,
-        &[0, 0x55, 0x33, 0xaa, 0x0f],
-        notes,
-        |input, is_padded, rgba| {
-            let Some(mut decoder) = WebPDecoder::new(input)
-                .ok()
-                .filter(|_| is_padded || missing == 0)
-            else {
-                return false;
-            };
-            if has_alpha {
-                return decoder.read_image(rgba).is_ok();
+impl<'a> Coded<'a> {
+    fn find(data: &'a [u8]) -> Option<Self> {
+        let mut alpha = None;
+        for (name, chunk, is_whole) in chunks(data) {
+            match name {
+                b"ALPH" => alpha = Some(chunk),
+                b"VP8 " => return Some(Self::Lossy { chunk, alpha }),
+                b"VP8L" => return Some(Self::Lossless { chunk, is_whole }),
+                _ => {}
             }
-            let mut rgb = vec![0; rgba.len() / 4 * 3];
-            let decoded = decoder.read_image(&mut rgb).is_ok();
-            for (rgba, &[r, g, b]) in rgba.as_chunks_mut().0.iter_mut().zip(rgb.as_chunks().0) {
-                *rgba = [r, g, b, u8::MAX];
-            }
-            decoded
-        },
-    )
+        }
+        None
+    }
+
+    fn rgba(self, size: Size, notes: &mut Vec<Note>) -> Option<Vec<u8>> {
+        match self {
+            Self::Lossless { chunk, is_whole } => lossless::decode(chunk, is_whole, size, notes),
+            Self::Lossy { chunk, alpha } => lossy::rgba(chunk, alpha, size, notes),
+        }
+    }
 }
 
 struct Still<'a> {
@@ -156,39 +138,13 @@ struct Still<'a> {
     size: Size,
 }
 
-impl Still<'_> {
-    /// An intact, opaque, lossy image stays in the planes that it is coded in.
-    fn planes(&self, window: Region, size: Size) -> Option<Planes> {
-        let (name, data, whole) =
-            chunks(self.chunks).find(|(name, ..)| matches!(*name, b"ALPH" | b"VP8 "))?;
-        let side = |at: usize| {
-            Some(u32::from(
-                u16::from_le_bytes(*data.get(at..)?.first_chunk()?) & 0x3fff,
-            ))
-        };
-        let source = self.size;
-        if name != b"VP8 " || !whole || (side(6)?, side(8)?) != (source.width, source.height) {
-            return None;
-        }
-        let frame = Vp8Decoder::decode_frame(data).ok()?;
-        let stride = source.width.next_multiple_of(16) as usize;
-        let planes = [(frame.ybuf, 1), (frame.ubuf, 2), (frame.vbuf, 2)].map(|(data, step)| {
-            let scale = 1.0 / step as f64;
-            Plane::new(data, stride / step, (0, 0), (scale, scale), source, window)
-        });
-        Some(Planes {
-            model: PlaneModel::VideoYcc,
-            planes: planes.into(),
-            size,
-        })
-    }
-}
-
 impl Decoder for Still<'_> {
     fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
-        let is_planar =
-            chunks(self.chunks).all(|(name, _, whole)| whole && !matches!(name, b"ALPH" | b"VP8L"));
-        Some(self.size.area() * if is_planar { 2 } else { 14 } + self.chunks.len() as u64)
+        let pixel_bytes = match Coded::find(self.chunks)? {
+            Coded::Lossy { alpha: None, .. } => 2,
+            _ => 14,
+        };
+        Some(self.size.area() * pixel_bytes + self.chunks.len() as u64)
     }
 
     fn is_sound(&self) -> bool {
@@ -197,19 +153,23 @@ impl Decoder for Still<'_> {
     }
 
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
-        if let Some(planes) = self.planes(window, size) {
-            return Ok(Pixels::Planar(planes));
-        }
         let source = self.size;
-        let data = decode_rgba(self.chunks, source, notes)
-            .ok_or_else(|| Problem::no_pixels(Format::Webp))?;
-        let rows = RowFormat {
-            model: Model::Rgba,
-            sample: Sample::U8,
-        };
-        Ok(pixels::scale_frame(
-            &data, rows, source, window, size, notes,
-        ))
+        let pixels = Coded::find(self.chunks).and_then(|coded| match coded {
+            Coded::Lossy { chunk, alpha: None } => {
+                lossy::planes(chunk, source, window, size, notes).map(Pixels::Planar)
+            }
+            _ => {
+                let rgba = coded.rgba(source, notes)?;
+                let rows = RowFormat {
+                    model: Model::Rgba,
+                    sample: Sample::U8,
+                };
+                Some(pixels::scale_frame(
+                    &rgba, rows, source, window, size, notes,
+                ))
+            }
+        });
+        pixels.ok_or_else(|| Problem::no_pixels(Format::Webp))
     }
 }
 
@@ -243,7 +203,8 @@ impl<'a, I: Iterator<Item = &'a [u8]>> Frames for WebpFrames<I> {
             },
         };
         placement.region.area() <= self.canvas.area()
-            && decode_rgba(data, placement.region.size(), notes)
+            && Coded::find(data)
+                .and_then(|coded| coded.rgba(placement.region.size(), notes))
                 .map(|rgba| canvas.draw(&placement, rgba.as_chunks().0))
                 .is_some()
     }

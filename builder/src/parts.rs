@@ -10,6 +10,13 @@ use wit_component::ComponentEncoder;
 use crate::toolchain::{TARGET, Toolchain};
 use crate::{Component, checkout};
 
+/// LLVM leaves short loops of vector code rolled up for WebAssembly. Each turn then costs a check
+/// of the deadline, and its vectors are spilled around that.
+const UNROLLED: &[&str] = &[
+    "-Cllvm-args=-unroll-threshold=3000",
+    "-Cllvm-args=-unroll-full-max-count=16",
+];
+
 /// How one guest becomes a component.
 pub struct Part {
     /// Such as `images`.
@@ -20,6 +27,8 @@ pub struct Part {
     features: &'static str,
     /// A profile of that workspace.
     profile: &'static str,
+    /// For rustc, on the package itself and on what is linked into it with LTO.
+    flags: &'static [&'static str],
 }
 
 impl Part {
@@ -28,7 +37,10 @@ impl Part {
     /// The reader of files.
     pub const FILES: Self = Self::of("files");
     /// The common decoders.
-    pub const IMAGES: Self = Self::of("images");
+    pub const IMAGES: Self = Self {
+        flags: UNROLLED,
+        ..Self::of("images")
+    };
     /// All the decoders.
     pub const IMAGES_FULL: Self = Self {
         name: "images-full",
@@ -60,6 +72,7 @@ impl Part {
             package,
             features: "",
             profile: "release",
+            flags: &[],
         }
     }
 
@@ -97,11 +110,13 @@ impl Part {
         // again.
         let target_dir = checkout().join("target").join("guest");
         let status = self
-            .cargo("build")?
+            .cargo("rustc")?
             .args(["--profile", self.profile])
             .arg("--target-dir")
             .arg(&target_dir)
             .args(["--config", &remapped_paths()])
+            .arg("--")
+            .args(self.flags)
             .status()
             .context("cannot run cargo")?;
         ensure!(status.success(), "`{}` does not compile", self.name);

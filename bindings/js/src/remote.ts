@@ -47,8 +47,10 @@ export function remoteTree(remote: Remote, bearings: Tree["bearings"]): Tree {
   return {
     roots: remote.roots.map(rootName),
     bearings,
-    // A copy, since the engine takes the bytes away.
-    read: async (path, maxBytes) => new Uint8Array(await remote.read(path, maxBytes)),
-    list: remote.list?.bind(remote),
+    remote: {
+      // A copy, since the engine takes the bytes away.
+      read: async (path, maxBytes) => new Uint8Array(await remote.read(path, maxBytes)),
+      list: remote.list?.bind(remote),
+    },
   };
 }

@@ -120,8 +120,7 @@ test("a directory that is swapped for a link meanwhile never leads out", ON_LINU
   clearImmediate(timer);
   assert.ok(outcomes.has("red 64x48") && outcomes.has("outside-roots"), [...outcomes].join());
   assert.ok(!outcomes.has("blue 64x48"));
-  // The last few may still be closing.
-  assert.ok(readdirSync("/proc/self/fd").length < descriptors + 10);
+  assert.ok(readdirSync("/proc/self/fd").length <= descriptors);
 });
 
 test("a remote source is asked only inside its roots", async () => {

@@ -1,22 +1,20 @@
-// Reads inside local directories.
+// Reads inside local directories. It blocks, and so runs on a worker thread.
 //
 // A path is walked one name at a time, and no link is followed here: it is reported, and the
 // component checks where it leads. Node has no `openat`, but on Linux a name under /proc/self/fd/N
 // is looked up in the open directory N. So there no rename or swap can lead out of a root.
 
-import { constants, type Dirent, existsSync, type Stats } from "node:fs";
-import { type FileHandle, lstat, open, opendir, readlink, realpath } from "node:fs/promises";
+import fs, { constants, type Dirent, type Stats } from "node:fs";
 import { basename, dirname } from "node:path/posix";
-import type { DirectoryOptions } from "../platform.js";
 import { LeadsToError } from "../remote.js";
-import { Found, type Tree } from "../search.js";
+import { Found, type Source } from "../source.js";
 import type * as wit from "../wasm/wit.js";
-import { Roots } from "./roots.js";
+import { linkTarget, type Root, split } from "./roots.js";
 
 /** The component considers no more. */
 const MAX_ENTRIES = 200_000;
 const HANDLES = "/proc/self/fd";
-const HAS_HANDLES = process.platform === "linux" && existsSync(HANDLES);
+const HAS_HANDLES = process.platform === "linux" && fs.existsSync(HANDLES);
 /** Linux's flag for a handle that needs no right to read. */
 const O_PATH = 0o10000000;
 const PASS_THROUGH = O_PATH | constants.O_DIRECTORY | constants.O_NOFOLLOW;
@@ -24,79 +22,82 @@ const PASS_THROUGH = O_PATH | constants.O_DIRECTORY | constants.O_NOFOLLOW;
 const READ = constants.O_NOFOLLOW | constants.O_NONBLOCK | constants.O_NOCTTY;
 
 /** Holds a directory open, and gives a path to it that no rename can redirect. */
-type Pin = (directory: string) => Promise<string>;
+type Pin = (directory: string) => string;
 
-export class Directories implements Tree {
-  readonly roots: string[];
-  readonly bearings: Tree["bearings"];
-  readonly #roots: Roots;
+export class Directories implements Source {
+  readonly #roots: Root[];
 
-  constructor(options: DirectoryOptions) {
-    this.#roots = new Roots(options);
-    this.roots = this.#roots.all.map((root) => root.name);
-    this.bearings = this.#roots.bearings;
+  constructor(roots: Root[]) {
+    this.#roots = roots;
   }
 
-  read(path: string, maxBytes: number): Promise<Uint8Array<ArrayBuffer>> {
-    return this.#reach(path, async (place, status) => {
+  read(path: string, maxBytes: number): Uint8Array<ArrayBuffer> {
+    return this.#reach(path, (place, status) => {
       checkFile(path, status, maxBytes);
-      const file = await open(place, READ);
+      const file = fs.openSync(place, READ);
       try {
-        const opened = await file.stat();
+        const opened = fs.fstatSync(file);
         checkFile(path, opened, maxBytes);
-        return await readWhole(file, opened.size, maxBytes);
+        return readWhole(file, opened.size, maxBytes);
       } finally {
-        release(file);
+        fs.closeSync(file);
       }
     });
   }
 
-  list(path: string): Promise<wit.Entry[]> {
-    return this.#reach(path, async (place, _, pin) => {
+  list(path: string): wit.Entry[] {
+    return this.#reach(path, (place, _, pin) => {
       const entries: wit.Entry[] = [];
-      for await (const entry of await opendir(await pin(place), { bufferSize: 1024 })) {
-        // Node puts this in the place of bytes that are not Unicode.
-        if (!entry.name.includes("\ufffd")) entries.push({ name: entry.name, kind: kind(entry) });
-        if (entries.length === MAX_ENTRIES) break;
+      const directory = fs.opendirSync(pin(place), { bufferSize: 1024 });
+      try {
+        while (entries.length < MAX_ENTRIES) {
+          const entry = directory.readSync();
+          if (!entry) break;
+          // Node puts this in the place of bytes that are not Unicode.
+          if (!entry.name.includes("\ufffd")) entries.push({ name: entry.name, kind: kind(entry) });
+        }
+        return entries;
+      } finally {
+        directory.closeSync();
       }
-      return entries;
     });
   }
 
   /** Gives `use` a way to what is at `path`, which is no link. */
-  async #reach<T>(path: string, use: (place: string, status: Stats, pin: Pin) => Promise<T>) {
-    const [root, names] = this.#roots.split(path) ?? fail("EACCES");
-    const handles: FileHandle[] = [];
-    const pin: Pin = async (directory) => {
+  #reach<T>(path: string, use: (place: string, status: Stats, pin: Pin) => T): T {
+    const [root, names] = split(this.#roots, path) ?? fail("EACCES");
+    const handles: number[] = [];
+    const pin: Pin = (directory) => {
       if (!HAS_HANDLES) return directory;
-      const handle = await open(directory, PASS_THROUGH);
+      const handle = fs.openSync(directory, PASS_THROUGH);
       handles.push(handle);
-      return `${HANDLES}/${handle.fd}`;
+      return `${HANDLES}/${handle}`;
     };
     try {
-      let directory = await pin(root.real);
+      let directory = pin(root.real);
       // The root, or a directory above it, may have been swapped for a link.
-      if ((await realpath(directory)) !== root.real) fail("ENOENT");
+      const real = HAS_HANDLES ? fs.readlinkSync(directory) : fs.realpathSync.native(directory);
+      if (real !== root.real) fail("ENOENT");
       for (const [index, name] of names.entries()) {
         const place = `${directory}/${name}`;
-        const status = await lstat(place);
+        const status = fs.lstatSync(place);
         if (status.isSymbolicLink()) {
-          const start = this.#roots.linkTarget(root, names.slice(0, index), await readlink(place));
+          const start = linkTarget(
+            this.#roots,
+            root,
+            names.slice(0, index),
+            fs.readlinkSync(place),
+          );
           throw new LeadsToError([start, ...names.slice(index + 1)].join("/"));
         }
-        if (index === names.length - 1) return await use(place, status, pin);
-        directory = await pin(place);
+        if (index === names.length - 1) return use(place, status, pin);
+        directory = pin(place);
       }
-      return await use(`${directory}/.`, await lstat(`${directory}/.`), pin);
+      return use(`${directory}/.`, fs.lstatSync(`${directory}/.`), pin);
     } finally {
-      handles.forEach(release);
+      for (const handle of handles) fs.closeSync(handle);
     }
   }
-}
-
-/** Nothing was written, so nobody waits for this. */
-function release(handle: FileHandle): void {
-  handle.close().catch(() => {});
 }
 
 function fail(code: string): never {
@@ -114,7 +115,7 @@ function checkFile(path: string, status: Stats, maxBytes: number): void {
 }
 
 /** Stops soon after `maxBytes`, however long the file turns out to be. */
-async function readWhole(file: FileHandle, size: number, maxBytes: number) {
+function readWhole(file: number, size: number, maxBytes: number) {
   let bytes = new Uint8Array(size + 1);
   let length = 0;
   while (length <= maxBytes) {
@@ -123,7 +124,7 @@ async function readWhole(file: FileHandle, size: number, maxBytes: number) {
       larger.set(bytes);
       bytes = larger;
     }
-    const { bytesRead } = await file.read(bytes, length, bytes.length - length, length);
+    const bytesRead = fs.readSync(file, bytes, length, bytes.length - length, length);
     length += bytesRead;
     // With room for one byte more, exactly `size` is the end.
     if (bytesRead === 0 || length === size) break;

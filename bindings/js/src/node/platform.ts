@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
 import type { Platform } from "../platform.js";
 import { coresNow } from "./cores.js";
-import { Directories } from "./directories.js";
 import { Gate } from "./gate.js";
+import { Roots } from "./roots.js";
 import { Threads } from "./threads.js";
 
 const MAX_THREADS = 8;
@@ -18,5 +18,8 @@ export const platform: Platform = {
     const threads = new Threads(count ?? Math.min(availableParallelism(), MAX_THREADS));
     return (call, timeoutMs) => threads.run(call, timeoutMs);
   },
-  directories: (options) => new Directories(options),
+  directories(options) {
+    const { all, bearings } = new Roots(options);
+    return { roots: all.map((root) => root.name), bearings, directories: all };
+  },
 };

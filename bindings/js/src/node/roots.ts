@@ -37,38 +37,15 @@ export class Roots {
     const name = (path: string | undefined) => {
       if (path === undefined || !existsSync(path)) return undefined;
       const place = find(path);
-      return this.#mountedName(place.real) ?? (showsHostPaths ? this.#expose(place) : undefined);
+      return (
+        mountedName(this.all, place.real) ?? (showsHostPaths ? this.#expose(place) : undefined)
+      );
     };
     this.bearings = {
       home: name(home ?? (showsHostPaths ? homedir() : undefined)),
       workingDirectory: name(workingDirectory),
       aliases: this.#aliases,
     };
-  }
-
-  /** The innermost root that holds `path`, and the names that lead from it. */
-  split(path: string): [Root, string[]] | undefined {
-    const names = segments(path);
-    const holders = this.all
-      .map((root) => ({ root, prefix: segments(root.name) }))
-      .filter(({ prefix }) => prefix.every((name, index) => name === names[index]))
-      .sort((one, other) => other.prefix.length - one.prefix.length);
-    const isPlain = names.every((name) => name !== ".." && !name.includes(sep));
-    return holders[0] && isPlain
-      ? [holders[0].root, names.slice(holders[0].prefix.length)]
-      : undefined;
-  }
-
-  /** Where a link in `directory` leads. It goes by the text, and looks at nothing. */
-  linkTarget(root: Root, directory: string[], target: string): string {
-    const asWritten = isAbsolute(target)
-      ? guestPath(target)
-      : `/${[...segments(root.name), ...directory, target.replaceAll(sep, "/")].join("/")}`;
-    const onHost = resolve(root.real, ...directory, target);
-    if (!isAbsolute(target) && inside(root.real, onHost) !== undefined) return asWritten;
-    const isExposed = this.all.some((it) => !it.isMount && inside(it.real, onHost) !== undefined);
-    // Else it may go through an alias, or have been made in a container with the same mounts.
-    return this.#mountedName(onHost) ?? (isExposed && root.isMount ? guestPath(onHost) : asWritten);
   }
 
   #add(path: string, mount?: string): void {
@@ -96,15 +73,40 @@ export class Roots {
     }
     return guestPath(real);
   }
+}
 
-  #mountedName(path: string): string | undefined {
-    const [nearest] = this.all
-      .filter((root) => root.isMount)
-      .flatMap(({ name, real, given }) => [real, given].map((at) => [name, inside(at, path)]))
-      .filter((pair): pair is [string, string] => pair[1] !== undefined)
-      .sort(([, one], [, other]) => one.length - other.length);
-    return nearest && `/${segments(nearest.join("/").replaceAll(sep, "/")).join("/")}`;
-  }
+/** The innermost root that holds `path`, and the names that lead from it. */
+export function split(all: Root[], path: string): [Root, string[]] | undefined {
+  const names = segments(path);
+  const holders = all
+    .map((root) => ({ root, prefix: segments(root.name) }))
+    .filter(({ prefix }) => prefix.every((name, index) => name === names[index]))
+    .sort((one, other) => other.prefix.length - one.prefix.length);
+  const isPlain = names.every((name) => name !== ".." && !name.includes(sep));
+  return holders[0] && isPlain
+    ? [holders[0].root, names.slice(holders[0].prefix.length)]
+    : undefined;
+}
+
+/** Where a link in `directory` leads. It goes by the text, and looks at nothing. */
+export function linkTarget(all: Root[], root: Root, directory: string[], target: string): string {
+  const asWritten = isAbsolute(target)
+    ? guestPath(target)
+    : `/${[...segments(root.name), ...directory, target.replaceAll(sep, "/")].join("/")}`;
+  const onHost = resolve(root.real, ...directory, target);
+  if (!isAbsolute(target) && inside(root.real, onHost) !== undefined) return asWritten;
+  const isExposed = all.some((it) => !it.isMount && inside(it.real, onHost) !== undefined);
+  // Else it may go through an alias, or have been made in a container with the same mounts.
+  return mountedName(all, onHost) ?? (isExposed && root.isMount ? guestPath(onHost) : asWritten);
+}
+
+function mountedName(all: Root[], path: string): string | undefined {
+  const [nearest] = all
+    .filter((root) => root.isMount)
+    .flatMap(({ name, real, given }) => [real, given].map((at) => [name, inside(at, path)]))
+    .filter((pair): pair is [string, string] => pair[1] !== undefined)
+    .sort(([, one], [, other]) => one.length - other.length);
+  return nearest && `/${segments(nearest.join("/").replaceAll(sep, "/")).join("/")}`;
 }
 
 function find(path: string): Place {

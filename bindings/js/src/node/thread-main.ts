@@ -1,18 +1,35 @@
 // A worker thread: it runs one call at a time.
 
 import { parentPort } from "node:worker_threads";
-import { type Call, execute, Fresh, type Program } from "../wasm/call.js";
+import { take } from "../source.js";
+import { type Call, Fresh, type Program } from "../wasm/call.js";
 import type { Cores } from "../wasm/memory.js";
+import type * as wit from "../wasm/wit.js";
+import { Directories } from "./directories.js";
 
-/** For each program that has been called: its code, and an instance that no call waited for. */
-const programs = new Map<Program, { cores: Cores; spare: Fresh }>();
+/** Long enough for the next call of the same view to come first. */
+const PAUSE_MS = 2;
 
-// A program's code comes with its first call.
-parentPort?.on("message", ({ call, cores: sent }: { call: Call; cores?: Cores }) => {
-  const { cores = sent ?? {}, spare } = programs.get(call.program) ?? {};
-  const suits = spare?.isUsable && spare.memoryBytes === call.memoryBytes;
-  const result = suits ? spare.run(call) : execute(call, cores);
-  parentPort?.postMessage(result, result.lent && [result.lent.buffer]);
-  programs.set(call.program, { cores, spare: new Fresh(call.program, call.memoryBytes, cores) });
+/** A program's code comes with its first call. */
+const code = new Map<Program, Cores>();
+/** Instances that are made in a pause, so that no call waits for one. */
+const spares = new Map<Program, Fresh>();
+
+function fresh({ program, memoryBytes }: Call): Fresh {
+  const spare = spares.get(program);
+  spares.delete(program);
+  if (spare?.isUsable && spare.memoryBytes === memoryBytes) return spare;
+  return new Fresh(program, memoryBytes, code.get(program) ?? {});
+}
+
+parentPort?.on("message", async ({ call, cores }: { call: Call; cores?: Cores }) => {
+  if (cores) code.set(call.program, cores);
+  const result = fresh(call).run(call);
+  if (call.directories && result.ending.tag === "ok") {
+    result.taken = await take(result.ending.val as wit.Step, new Directories(call.directories));
+  }
+  const file = result.taken instanceof Uint8Array ? result.taken : result.lent;
+  parentPort?.postMessage(result, file && [file.buffer]);
+  setTimeout(() => spares.set(call.program, fresh(call)), PAUSE_MS);
 });
 parentPort?.postMessage("ready");

@@ -3,6 +3,8 @@
 import { instantiate as conversation } from "../generated/conversation/index.js";
 import { instantiate as files } from "../generated/files/index.js";
 import { instantiate as images } from "../generated/images/index.js";
+import type { Root } from "../node/roots.js";
+import type { Taken } from "../source.js";
 import { type Cores, Memories } from "./memory.js";
 import { checkError, checkView } from "./validate.js";
 import type * as wit from "./wit.js";
@@ -27,6 +29,8 @@ export interface Call<F extends keyof Functions = keyof Functions> {
   memoryBytes: number;
   /** A file among `args`. It may move to another thread, and then comes back in the result. */
   lent?: Uint8Array<ArrayBuffer>;
+  /** With `nextStep`: where to take that step at once. */
+  directories?: Root[];
 }
 
 export type Ending<T> =
@@ -37,6 +41,7 @@ export type Ending<T> =
 export interface Result<F extends keyof Functions = keyof Functions> {
   ending: Ending<ReturnType<Functions[F]>>;
   memoryBytes?: number;
+  taken?: Taken;
   lent?: Uint8Array<ArrayBuffer>;
 }
 

@@ -6,6 +6,7 @@ export type {
   Fact,
   Finding,
   nextStep,
+  Step,
 } from "../generated/files/interfaces/exports/view-image-tool-remote.js";
 export type { Image, render } from "../generated/files/interfaces/view-image-tool-images.js";
 export type {

@@ -19,8 +19,7 @@ export const platform: Platform = {
   gate: () => ({ pass: (task) => task() }),
   runner: () => async (call) => execute(call, cores[call.program]),
   directories({ roots, mounts }) {
-    const refusal = new ViewError("invalid-options", "workerd has no directories: use `remote`");
-    if (roots || mounts) throw refusal;
-    return { roots: [], bearings: {}, read: () => Promise.reject(refusal) };
+    if (!roots && !mounts) return { roots: [], bearings: {} };
+    throw new ViewError("invalid-options", "workerd has no directories: use `remote`");
   },
 };

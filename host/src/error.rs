@@ -4,6 +4,8 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use wasmtime::Trap;
+
 use crate::bindings::types::{self, Fault};
 
 /// Why an image was not shown. It displays as one line for the model, with the next step.
@@ -86,7 +88,6 @@ impl Error {
 
     /// The error for a call about `name` that the host stopped.
     pub(crate) fn stopped(name: Option<&str>, cause: Cause) -> Self {
-        const MAX_NAME_BYTES: usize = 1024;
         let problem = match &cause {
             Cause::Timeout(limit) => format!(
                 "showing it took longer than the limit of {limit:?}. Save a smaller copy and view that."
@@ -101,6 +102,33 @@ impl Error {
                     .to_owned()
             }
         };
+        Self::about(name, cause, &problem)
+    }
+
+    /// The same for a file that is known to be in `format`.
+    pub(crate) fn stopped_in(format: &str, name: Option<&str>, cause: Cause) -> Self {
+        // rav1d panics as it reports damaged pixel data, and a guest cannot catch a panic:
+        // https://github.com/memorysafety/rav1d/issues/1497
+        let panic = Trap::UnreachableCodeReached.to_string();
+        match &cause {
+            Cause::Crashed(details) if format == "AVIF" && details.contains(&panic) => {
+                let problem = "the AVIF file is damaged: its pixels do not decode. \
+                               Save or download it again.";
+                Self::about(name, Cause::Fault(Fault::Corrupt), problem)
+            }
+            _ => Self::stopped(name, cause),
+        }
+    }
+
+    /// The error for a remote `path` whose source was waited for until `limit`.
+    pub(crate) fn unanswered(path: &str, limit: Duration) -> Self {
+        let problem =
+            format!("the sandbox did not hand it over within {limit:?}. Try again later.");
+        Self::about(Some(path), Cause::Timeout(limit), &problem)
+    }
+
+    fn about(name: Option<&str>, cause: Cause, problem: &str) -> Self {
+        const MAX_NAME_BYTES: usize = 1024;
         let message = match name {
             // `Debug` escapes quotes, line breaks and control characters.
             Some(name) => format!(

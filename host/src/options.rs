@@ -33,9 +33,11 @@ pub struct Options {
 /// Bounds on each call of a sandbox.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// The most memory that a call's components may hold together. Default: 2 GiB.
+    /// The most memory that a call's components may hold together, and the most that the pictures
+    /// of one request may take. Default: 2 GiB.
     pub memory_bytes: u64,
-    /// The longest that a call may run. Waiting in the queue does not count. Default: 30 s.
+    /// The longest that a call may run. Waiting in the queue does not count. A remote source gets
+    /// as long again. Default: 30 s.
     pub timeout: Duration,
     /// The largest file that is read. Default: 256 MiB.
     pub file_bytes: Option<u64>,

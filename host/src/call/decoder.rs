@@ -9,7 +9,7 @@ use wasmtime::component::{ComponentType, InstancePre, Lower};
 use super::budget::{self, Budget};
 use super::cache::{Key, ResultCache};
 use super::{Answer, validate};
-use crate::bindings::types::{Options, Purpose};
+use crate::bindings::types::Options;
 
 pub(super) const IMAGES_INTERFACE: &str = "view-image:tool/images@0.1.0";
 
@@ -86,12 +86,7 @@ impl Decoder {
         let (answer,): (Answer,) = instance
             .get_typed_func(&mut *store, render)?
             .call(&mut *store, (name, image, options))?;
-        validate::answer(&answer)?;
-        let is_guarded = options.is_some_and(|options| options.purpose == Some(Purpose::Guard));
-        wasmtime::ensure!(
-            is_guarded || !answer.as_ref().is_ok_and(|view| view.unchanged),
-            "a view has no picture data"
-        );
+        validate::answer(&answer, options)?;
         Ok(answer)
     }
 }

@@ -16,13 +16,15 @@ use wasmtime_wasi::WasiCtx;
 use wasmtime_wasi::filesystem::{Descriptor, WasiFilesystemCtx, WasiFilesystemCtxView};
 use wasmtime_wasi::p2::FsResult;
 use wasmtime_wasi::p2::bindings::filesystem::types::{
-    DescriptorType, DirectoryEntry, ErrorCode, HostDescriptor,
+    DescriptorFlags, DescriptorType, DirectoryEntry, ErrorCode, HostDescriptor, OpenFlags,
+    PathFlags,
 };
 
 use super::budget::OutOfMemory;
 use crate::sandbox::roots::Roots;
 
 type Handle = Resource<Descriptor>;
+type Opening = (Handle, PathFlags, String, OpenFlags, DescriptorFlags);
 type Listing = cap_std::fs::ReadDir;
 
 /// What all calls share.
@@ -61,16 +63,7 @@ pub(super) fn add_to_linker<T>(
     types.method("descriptor.stat-at", |files, (handle, flags, path)| {
         pollster::block_on(files.wasi().stat_at(handle, flags, path))
     })?;
-    types.method(
-        "descriptor.open-at",
-        |files, (handle, path_flags, path, open_flags, flags)| {
-            pollster::block_on(
-                files
-                    .wasi()
-                    .open_at(handle, path_flags, path, open_flags, flags),
-            )
-        },
-    )?;
+    types.method("descriptor.open-at", Filesystem::open)?;
     types.method("descriptor.read", Filesystem::read)?;
     types.method("descriptor.readlink-at", Filesystem::read_link)?;
     types.method("descriptor.read-directory", Filesystem::list)?;
@@ -159,6 +152,17 @@ impl Filesystem {
             Descriptor::Dir(directory) => Ok(&directory.dir),
             Descriptor::File(_) => Err(ErrorCode::NotDirectory.into()),
         }
+    }
+
+    #[cfg(unix)]
+    fn open(&mut self, (base, _, path, flags, _): Opening) -> FsResult<Handle> {
+        super::open::without_waiting(self.wasi(), base, &path, flags)
+    }
+
+    /// Here no directory can hold a FIFO.
+    #[cfg(not(unix))]
+    fn open(&mut self, (base, follow, path, flags, mode): Opening) -> FsResult<Handle> {
+        pollster::block_on(self.wasi().open_at(base, follow, path, flags, mode))
     }
 
     fn read(&mut self, (handle, length, offset): (Handle, u64, u64)) -> FsResult<(Vec<u8>, bool)> {

@@ -5,6 +5,8 @@ pub(crate) mod cache;
 pub(crate) mod conversation;
 mod decoder;
 mod filesystem;
+#[cfg(unix)]
+mod open;
 mod question;
 mod validate;
 
@@ -183,9 +185,10 @@ mod tests {
     #[test]
     fn a_guest_stops_when_asked() {
         let engine = crate::Engine::new().unwrap();
+        let programs = pollster::block_on(engine.loader.library().programs.get()).unwrap();
         let stop = Stop::default();
         stop.request();
-        let mut decoder = Decoder::new(&engine.programs.images, Budget::new(u64::MAX, stop));
+        let mut decoder = Decoder::new(&programs.images, Budget::new(u64::MAX, stop));
         let error = decoder
             .render(None, ImageRef::Bytes(b""), None)
             .unwrap_err();

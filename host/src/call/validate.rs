@@ -3,30 +3,63 @@
 use wasmtime::{bail, ensure};
 
 use super::Answer;
-use crate::{Picture, View};
+use crate::bindings::types::{Options, Purpose};
+use crate::{Fault, Picture, View};
 
 /// Far above a message that lists twenty long paths.
 const MAX_TEXT_BYTES: usize = 1 << 20;
 /// Enough base64 to hold the header of any picture that has no metadata.
 const HEADER_CHARS: usize = 4096;
 
-pub(super) fn answer(answer: &Answer) -> wasmtime::Result<()> {
+/// What the decoders answered to `options`.
+pub(super) fn answer(answer: &Answer, options: Option<&Options>) -> wasmtime::Result<()> {
     wording(answer)?;
-    if let Ok(view) = answer {
-        let format = &view.source.format;
+    let view = match answer {
+        Ok(view) => view,
+        Err(error) => return fault(&error.kind),
+    };
+    let format = &view.source.format;
+    ensure!(
+        format.len() <= 16
+            && format
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'),
+        "the format's name is not a short word"
+    );
+    let is_guarded = options.is_some_and(|options| options.purpose == Some(Purpose::Guard));
+    ensure!(
+        is_guarded || !view.unchanged,
+        "a view is unchanged, and so has no data"
+    );
+    let allowed = options.and_then(|options| options.budget?.pictures);
+    ensure!(
+        allowed.is_none_or(|allowed| view.pictures.len() <= allowed as usize),
+        "there are more pictures than were allowed"
+    );
+    for shown in &view.pictures {
+        text(&shown.label)?;
         ensure!(
-            format.len() <= 16
-                && format
-                    .bytes()
-                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'),
-            "the format's name is not a short word"
+            (1..=view.source.pages).contains(&shown.page.unwrap_or(1)),
+            "a picture's page is not in the source"
         );
-        for shown in &view.pictures {
-            text(&shown.label)?;
-            picture(shown, view)?;
-        }
+        picture(shown, view)?;
     }
     Ok(())
+}
+
+fn fault(fault: &Fault) -> wasmtime::Result<()> {
+    match fault {
+        Fault::NotAnImage(what)
+        | Fault::UnsupportedFormat(what)
+        | Fault::NeedsFullDecoders(what) => text(what),
+        Fault::NotFound(_)
+        | Fault::OutsideRoots(_)
+        | Fault::IsDirectory(_)
+        | Fault::NotAFile
+        | Fault::InvalidPath
+        | Fault::Unreadable => bail!("the decoders speak of paths, which they never see"),
+        _ => Ok(()),
+    }
 }
 
 pub(super) fn wording(answer: &Answer) -> wasmtime::Result<()> {
@@ -142,7 +175,7 @@ mod tests {
 
     #[test]
     fn an_honest_view_passes() {
-        answer(&Ok(honest())).unwrap();
+        answer(&Ok(honest()), None).unwrap();
     }
 
     #[test]
@@ -169,7 +202,7 @@ mod tests {
         for (lie, complaint) in lies {
             let mut view = honest();
             lie(&mut view);
-            let error = answer(&Ok(view)).unwrap_err().to_string();
+            let error = answer(&Ok(view), None).unwrap_err().to_string();
             assert!(error.contains(complaint), "{error}");
         }
     }

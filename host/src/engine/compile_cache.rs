@@ -6,7 +6,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
@@ -19,23 +19,47 @@ use crate::components::Part;
 const ENTRIES_KEPT: usize = 6;
 const CHECKSUM_BYTES: usize = 4;
 
+/// The default keeps nothing.
+#[derive(Clone, Default)]
 pub(super) struct CompileCache {
-    directory: Option<Dir>,
+    path: Option<PathBuf>,
 }
 
 impl CompileCache {
-    /// The cache under `parent`, or one that keeps nothing if that cannot be used safely.
-    pub(super) fn open(parent: Option<&Path>) -> Self {
-        let directory = parent.and_then(|parent| {
-            private_directory(&parent.join("compiled"))
-                .inspect_err(|error| tracing::warn!(%error, ?parent, "not caching compiled code"))
-                .ok()
-        });
-        Self { directory }
+    pub(super) fn new(parent: Option<&Path>) -> Self {
+        Self {
+            path: parent.and_then(|parent| std::path::absolute(parent.join("compiled")).ok()),
+        }
     }
 
+    /// Whether an agent that writes under the real path `root` would gain a way to run code.
+    pub(super) fn is_exposed_by(&self, root: &Path) -> bool {
+        let Some(path) = &self.path else {
+            return false;
+        };
+        let real = |path: &Path| path.canonicalize().ok();
+        // It could write the cache, make it, or turn a link on the way to it.
+        let nearest = path.ancestors().find_map(real);
+        let links = path.ancestors().filter(|path| path.is_symlink());
+        let mut places = (nearest.into_iter()).chain(links.filter_map(|link| real(link.parent()?)));
+        // One that can replace this very program gains nothing.
+        let programs = || {
+            real(&std::env::current_exe().ok()?)?
+                .parent()
+                .map(Path::to_owned)
+        };
+        places.any(|place| place.starts_with(root))
+            && !programs().is_some_and(|it| it.starts_with(root) && is_writable(&it))
+    }
+
+    /// Compiles `part` if the cache does not have it, or cannot be used safely.
     pub(super) fn load(&self, engine: &Engine, part: &Part) -> wasmtime::Result<Component> {
-        let Some(directory) = &self.directory else {
+        let directory = self.path.as_ref().and_then(|path| {
+            private_directory(path)
+                .inspect_err(|error| tracing::warn!(%error, ?path, "not caching compiled code"))
+                .ok()
+        });
+        let Some(directory) = &directory else {
             return Component::from_binary(engine, part.wasm);
         };
         let name = entry_name(engine, part);
@@ -88,6 +112,18 @@ fn check_private(metadata: &Metadata) -> io::Result<()> {
 #[cfg(not(unix))]
 fn check_private(_: &Metadata) -> io::Result<()> {
     Ok(())
+}
+
+#[cfg(unix)]
+fn is_writable(directory: &Path) -> bool {
+    rustix::fs::access(directory, rustix::fs::Access::WRITE_OK).is_ok()
+}
+
+#[cfg(not(unix))]
+fn is_writable(directory: &Path) -> bool {
+    dirs::home_dir()
+        .and_then(|home| home.canonicalize().ok())
+        .is_some_and(|home| directory.starts_with(home))
 }
 
 /// Starts from the name, so that one entry copied over another does not pass.
@@ -179,4 +215,33 @@ fn prune(directory: &Dir, part: &Part) -> wasmtime::Result<()> {
         let _ = directory.remove_file(name);
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use wasmtime::{Config, ModuleVersionStrategy};
+
+    use super::*;
+    use crate::components::FILES;
+
+    fn name(config: &Config) -> String {
+        entry_name(&Engine::new(config).unwrap(), &FILES)
+    }
+
+    #[test]
+    fn another_version_has_its_own_entry() {
+        let mut other = Config::new();
+        let version = ModuleVersionStrategy::Custom("0.1".to_owned());
+        other.module_version(version).unwrap();
+        assert_ne!(name(&other), name(&Config::new()));
+    }
+
+    #[test]
+    #[cfg(target_arch = "x86_64")]
+    fn another_cpu_has_its_own_entry() {
+        let mut older = Config::new();
+        // SAFETY: nothing is compiled or run.
+        unsafe { older.cranelift_flag_set("has_popcnt", "false") };
+        assert_ne!(name(&older), name(&Config::new()));
+    }
 }

@@ -1,6 +1,7 @@
 //! The compiled components and the threads that run them.
 
 mod compile_cache;
+mod loader;
 mod on_demand;
 mod runtime;
 
@@ -9,13 +10,13 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::call::Programs;
+use wasmtime::component::Component;
+
 use crate::call::cache::{CacheStats, ResultCache};
-use crate::call::conversation::Conversation;
 use crate::schedule::{self, Scheduler};
-use crate::{SandboxBuilder, SetupError, components};
+use crate::{SandboxBuilder, SetupError};
 use compile_cache::CompileCache;
-use on_demand::OnDemand;
+use loader::Loader;
 
 /// Each running call may take its whole memory cap, so many cores alone do not raise this further.
 const MAX_DEFAULT_CONCURRENCY: usize = 8;
@@ -26,22 +27,17 @@ const DEFAULT_RESULT_CACHE_BYTES: u64 = 256 << 20;
 /// clone, and serves any number of sandboxes.
 #[derive(Clone)]
 pub struct Engine {
-    pub(crate) programs: Arc<Programs>,
-    /// The same with `images-full` as the decoders.
-    pub(crate) full_programs: Arc<OnDemand<Arc<Programs>>>,
+    pub(crate) loader: Arc<Loader>,
     pub(crate) scheduler: Arc<Scheduler>,
-    pub(crate) conversation: Arc<OnDemand<Conversation>>,
     pub(crate) results: Option<Arc<ResultCache>>,
 }
 
 impl Engine {
     /// An engine with the default settings.
     ///
-    /// This blocks for a few milliseconds, or for seconds if the components must be compiled.
-    ///
     /// # Errors
     ///
-    /// Fails if wasmtime cannot run on this machine. A cache that cannot be used is no error.
+    /// Fails if wasmtime cannot run on this machine.
     pub fn new() -> Result<Self, SetupError> {
         Self::builder().build()
     }
@@ -56,6 +52,7 @@ impl Engine {
                 .or_else(|| Some(dirs::cache_dir()?.join("view-image"))),
             concurrency: cores.min(MAX_DEFAULT_CONCURRENCY),
             result_cache_bytes: DEFAULT_RESULT_CACHE_BYTES,
+            decoders: None,
         }
     }
 
@@ -65,6 +62,11 @@ impl Engine {
             .as_deref()
             .map(ResultCache::stats)
             .unwrap_or_default()
+    }
+
+    /// Whether a sandbox has a root that holds the compile cache, which is then not used.
+    pub fn is_compile_cache_in_a_root(&self) -> bool {
+        self.loader.is_cache_granted()
     }
 
     /// Starts on a sandbox, which can read nothing until it is given a directory.
@@ -86,6 +88,7 @@ pub struct EngineBuilder {
     cache_dir: Option<PathBuf>,
     concurrency: usize,
     result_cache_bytes: u64,
+    decoders: Option<Vec<u8>>,
 }
 
 impl EngineBuilder {
@@ -93,7 +96,7 @@ impl EngineBuilder {
     /// `$VIEW_IMAGE_CACHE_DIR`, else `view-image` in the user's cache directory.
     ///
     /// Compiled code runs outside the sandbox, so choose a place that the agent cannot write. One
-    /// that another user can write is not used.
+    /// that another user can write is not used, and neither is one inside a sandbox's root.
     pub fn cache_dir(mut self, directory: impl Into<PathBuf>) -> Self {
         self.cache_dir = Some(directory.into());
         self
@@ -120,37 +123,35 @@ impl EngineBuilder {
         self
     }
 
-    /// Loads the components from the cache, or compiles them.
+    /// Puts another component of the `decoders` world in the place of `images`. It is confined and
+    /// checked in the same way, and is compiled for each engine.
+    pub fn decoders(mut self, component: impl Into<Vec<u8>>) -> Self {
+        self.decoders = Some(component.into());
+        self
+    }
+
+    /// Makes the engine. Its first sandbox loads the components.
     ///
     /// # Errors
     ///
-    /// Fails if wasmtime cannot run on this machine. A cache that cannot be used is no error.
+    /// Fails if wasmtime cannot run on this machine, or if the given decoders are no component.
     pub fn build(self) -> Result<Engine, SetupError> {
         self.start().map_err(SetupError::Runtime)
     }
 
     fn start(self) -> wasmtime::Result<Engine> {
         let runtime = runtime::new(schedule::max_threads(self.concurrency))?;
-        let cache = Arc::new(CompileCache::open(self.cache_dir.as_deref()));
-        let conversation = Arc::new(OnDemand::new({
-            let (cache, runtime) = (cache.clone(), runtime.clone());
-            move || Conversation::link(&cache.load(&runtime, &components::CONVERSATION)?)
-        }));
-        let files = cache.load(&runtime, &components::FILES)?;
-        let images = cache.load(&runtime, &components::IMAGES)?;
-        let programs = Arc::new(Programs::link(&files, &images)?);
-        let full_programs = Arc::new(OnDemand::new(move || {
-            let images = cache.load(files.engine(), &components::IMAGES_FULL)?;
-            Ok(Arc::new(Programs::link(&files, &images)?))
-        }));
+        let decoders = (self.decoders)
+            .map(|wasm| Component::from_binary(&runtime, &wasm))
+            .transpose()?;
+        let cache = CompileCache::new(self.cache_dir.as_deref());
+        let loader = Arc::new(Loader::new(&runtime, cache, decoders));
         let scheduler = Arc::new(Scheduler::new(self.concurrency, move || {
             runtime.increment_epoch();
         })?);
         Ok(Engine {
-            programs,
-            full_programs,
+            loader,
             scheduler,
-            conversation,
             results: (self.result_cache_bytes > 0)
                 .then(|| Arc::new(ResultCache::new(self.result_cache_bytes))),
         })

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tokio::sync::Semaphore;
+
 use super::Sandbox;
-use super::remote::{Remote, RemoteRoots};
+use super::remote::{MAX_FETCHES, Remote, RemoteRoots};
 use super::roots::{Roots, guest_path, mount_name};
 use crate::schedule::Lane;
-use crate::{Engine, Limits, SetupError};
+use crate::{Cause, Engine, Limits, SetupError};
 
 /// The settings of a [`Sandbox`].
 #[derive(Clone, Debug)]
@@ -67,6 +69,7 @@ impl SandboxBuilder {
             names: roots.into_iter().map(Into::into).collect(),
             home: None,
             working_directory: None,
+            fetches: Arc::new(Semaphore::new(MAX_FETCHES)),
         });
         self
     }
@@ -108,10 +111,13 @@ impl SandboxBuilder {
 
     /// Opens the directories. The sandbox keeps them even if they are renamed later.
     ///
+    /// An engine's first sandbox blocks for a few milliseconds while the components are loaded, or
+    /// for seconds if they must be compiled.
+    ///
     /// # Errors
     ///
     /// Fails if a directory cannot be opened, or if a mount's name is not valid or is taken, or
-    /// if there are both local and remote roots.
+    /// if there are both local and remote roots. A compile cache that cannot be used is no error.
     pub fn build(self) -> Result<Sandbox, SetupError> {
         let (roots, remote) = match self.remote {
             None => (
@@ -119,19 +125,24 @@ impl SandboxBuilder {
                 None,
             ),
             Some(_) if !self.directories.is_empty() => return Err(SetupError::LocalAndRemote),
-            Some(RemoteRoots { source, names, .. }) => {
+            Some(given) => {
                 let remote = RemoteRoots {
-                    source,
-                    names: names
+                    names: (given.names)
                         .iter()
                         .map(|name| mount_name(name))
                         .collect::<Result<_, _>>()?,
                     home: self.home.as_deref().map(guest_path),
                     working_directory: self.working_directory.as_deref().map(guest_path),
+                    ..given
                 };
                 (Roots::default(), Some(Arc::new(remote)))
             }
         };
+        let loader = &self.engine.loader;
+        loader.grant(roots.real_paths());
+        if let Err(Cause::Crashed(details)) = pollster::block_on(loader.library().programs.get()) {
+            return Err(SetupError::Runtime(wasmtime::Error::msg(details)));
+        }
         Ok(Sandbox {
             engine: self.engine,
             roots: Arc::new(roots),

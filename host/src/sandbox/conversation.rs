@@ -9,7 +9,7 @@ impl Sandbox {
         &self,
         call: impl FnOnce(Instance) -> wasmtime::Result<Result<T, String>> + Send + 'static,
     ) -> Result<T, ConversationError> {
-        let loaded = self.engine.conversation.get().await;
+        let loaded = self.engine.loader.library().conversation.get().await;
         let program = loaded.map_err(ConversationError::Stopped)?;
         let memory_bytes = self.limits.memory_bytes;
         let work = move |stop| program.run(memory_bytes, stop, call);

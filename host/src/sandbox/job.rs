@@ -32,6 +32,10 @@ impl Sandbox {
         self.roots().next().is_some()
     }
 
+    pub(crate) fn memory_bytes(&self) -> u64 {
+        self.limits.memory_bytes
+    }
+
     pub(crate) async fn run_job(&self, job: Job<'_>) -> Result<Viewed, Error> {
         let name = match job.origin {
             Origin::Path(path) => Some(path),
@@ -62,6 +66,8 @@ impl Sandbox {
 
     async fn run(&self, name: Option<&str>, job: Job<'_>) -> Result<Viewed, Error> {
         let mut options = job.options;
+        // Held until a remote file has been shown.
+        let _fetch_permit;
         let input = match (job.origin, &self.remote) {
             (Origin::Path(path), None) => {
                 options.home.clone_from(&self.roots.home);
@@ -72,29 +78,34 @@ impl Sandbox {
                 Input::Path(path.to_owned(), self.roots.clone())
             }
             (Origin::Path(path), Some(remote)) => {
+                _fetch_permit = remote.fetches.acquire().await;
                 let (name, bytes) = remote.fetch(self, path, &options).await?;
                 Input::Bytes(Some(name), bytes.into())
             }
             (Origin::Bytes(name, bytes), _) => Input::Bytes(name.map(String::from), bytes.into()),
             (Origin::Base64(text), _) => Input::Base64(text.into()),
         };
+        let stopped = |cause| Error::stopped(name, cause);
+        let library = || self.engine.loader.library();
         let call = Call {
-            programs: self.engine.programs.clone(),
+            programs: library().programs.get().await.map_err(stopped)?,
             cache: self.engine.results.clone(),
             input,
             options,
             wants_digest: job.wants_digest,
             memory_bytes: self.limits.memory_bytes,
         };
-        let stopped = |cause| Error::stopped(name, cause);
         let attempt = |call: Call| {
             let scheduler = &self.engine.scheduler;
             scheduler.run(self.lane, self.limits.timeout, |stop| call.run(stop))
         };
         let (mut answer, mut digest) = attempt(call.clone()).await.map_err(stopped)?;
-        if matches!(&answer, Err(error) if matches!(error.kind, Fault::NeedsFullDecoders(_))) {
-            let programs = self.engine.full_programs.get().await.map_err(stopped)?;
-            (answer, digest) = attempt(Call { programs, ..call }).await.map_err(stopped)?;
+        if let Err(error) = &answer
+            && let Fault::NeedsFullDecoders(format) = &error.kind
+        {
+            let programs = library().full_programs.get().await.map_err(stopped)?;
+            let ended = attempt(Call { programs, ..call }).await;
+            (answer, digest) = ended.map_err(|cause| Error::stopped_in(format, name, cause))?;
         }
         Ok(Viewed {
             view: answer?,

@@ -1,10 +1,13 @@
 //! Files in a container or on another machine. `files` decides what to ask for, and this asks.
 
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 use std::{fmt, io};
 
-use futures::future::join_all;
+use futures::future::{Either, join_all, select};
+use futures_timer::Delay;
+use tokio::sync::Semaphore;
 
 use super::Sandbox;
 use crate::Error;
@@ -12,10 +15,15 @@ use crate::bindings::remote::{Entry, Fact, Finding, Step};
 use crate::bindings::types;
 use crate::call::Question;
 
+/// How many of a sandbox's files may be on their way or waiting to be shown, which bounds the memory
+/// that they take. It is one tool call's worth.
+pub(super) const MAX_FETCHES: usize = 8;
+
 /// Hands over the files of a container or another machine. See [`SandboxBuilder::remote`].
 ///
 /// It is given only absolute paths inside the roots, free of `.` and `..`. The rest of a path is the
-/// model's text, so never put one in a shell command unquoted. It sets its own timeouts.
+/// model's text, so never put one in a shell command unquoted. Its futures are dropped once a call has
+/// waited for them as long as the sandbox's timeout, so they must not block their thread.
 ///
 /// [`SandboxBuilder::remote`]: crate::SandboxBuilder::remote
 pub trait Remote: Send + Sync + 'static {
@@ -76,6 +84,7 @@ pub(super) struct RemoteRoots {
     pub(super) names: Vec<String>,
     pub(super) home: Option<String>,
     pub(super) working_directory: Option<String>,
+    pub(super) fetches: Arc<Semaphore>,
 }
 
 impl fmt::Debug for RemoteRoots {
@@ -102,10 +111,13 @@ impl RemoteRoots {
                 ..options.clone()
             },
         };
+        let mut patience = Patience(sandbox.limits.timeout);
+        let silent = || Error::unanswered(path, sandbox.limits.timeout);
         loop {
             match next_step(sandbox, question.clone()).await? {
                 Step::ReadFile(file) => {
-                    let finding = match self.source.read(&file.path, file.max_bytes).await {
+                    let read = self.source.read(&file.path, file.max_bytes);
+                    let finding = match patience.wait(read).await.ok_or_else(silent)? {
                         // The decoders refuse too many bytes too, but only once they hold a copy.
                         Ok(bytes) if bytes.len() as u64 > file.max_bytes => {
                             Finding::TooLarge(bytes.len() as u64)
@@ -119,8 +131,9 @@ impl RemoteRoots {
                     });
                 }
                 Step::ListDirectories(paths) => {
-                    let listings = join_all(paths.into_iter().map(|path| self.list(path))).await;
-                    question.known.extend(listings);
+                    let listings = join_all(paths.into_iter().map(|path| self.list(path)));
+                    let facts = patience.wait(listings).await.ok_or_else(silent)?;
+                    question.known.extend(facts);
                 }
             }
         }
@@ -138,15 +151,32 @@ impl RemoteRoots {
     }
 }
 
+/// How much longer a call waits for the source, over all its steps.
+struct Patience(Duration);
+
+impl Patience {
+    async fn wait<T>(&mut self, answer: impl Future<Output = T>) -> Option<T> {
+        /// The timer cannot add much more than this to the clock.
+        const FOR_EVER: Duration = Duration::from_secs(365 * 24 * 3600);
+        let start = Instant::now();
+        match select(pin!(answer), Delay::new(self.0.min(FOR_EVER))).await {
+            Either::Left((answer, _)) => {
+                self.0 = self.0.saturating_sub(start.elapsed());
+                Some(answer)
+            }
+            Either::Right(_) => None,
+        }
+    }
+}
+
 async fn next_step(sandbox: &Sandbox, question: Question) -> Result<Step, Error> {
     let (engine, limits, path) = (&sandbox.engine, sandbox.limits, question.path.clone());
-    let programs = engine.programs.clone();
+    let stopped = |cause| Error::stopped(Some(&path), cause);
+    let programs = engine.loader.library().programs.get().await;
+    let programs = programs.map_err(stopped)?;
     let ask = move |stop| question.ask(&programs, limits.memory_bytes, stop);
-    let answer = engine
-        .scheduler
-        .run(sandbox.lane, limits.timeout, ask)
-        .await;
-    Ok(answer.map_err(|cause| Error::stopped(Some(&path), cause))??)
+    let answer = engine.scheduler.run(sandbox.lane, limits.timeout, ask);
+    Ok(answer.await.map_err(stopped)??)
 }
 
 fn finding(path: &str, error: RemoteError) -> Finding {

@@ -58,6 +58,10 @@ impl Roots {
         })
     }
 
+    pub(super) fn real_paths(&self) -> impl Iterator<Item = &Path> {
+        self.all.iter().map(|root| &*root.place.real)
+    }
+
     fn add(&mut self, path: &Path, mount: Option<&str>) -> Result<(), SetupError> {
         let failed = |error| SetupError::Directory {
             path: path.to_owned(),

@@ -132,6 +132,22 @@ fn stuck_calls_time_out_and_get_only_their_own_sandbox_refused() {
 }
 
 #[test]
+fn stuck_calls_are_capped_over_all_sandboxes_and_hold_up_no_exit() {
+    let scheduler = scheduler(MAX_STUCK);
+    let (_releases, calls): (Vec<_>, Vec<_>) = (0..MAX_STUCK)
+        .map(|_| blocked())
+        .map(|(release, work)| (release, scheduler.run(Lane::new(), HASTY, work)))
+        .unzip();
+    block_on(join_all(calls));
+    let is_refused = (0..1000).any(|_| {
+        thread::sleep(HASTY);
+        block_on(scheduler.run(Lane::new(), PATIENT, |_| done(()))) == Err(Cause::Stalled)
+    });
+    assert!(is_refused);
+    drop(scheduler);
+}
+
+#[test]
 fn a_panic_costs_one_call() {
     let scheduler = scheduler(1);
     let panicked = block_on(scheduler.run::<()>(Lane::new(), PATIENT, |_| panic!("on purpose")));

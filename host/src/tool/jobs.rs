@@ -5,8 +5,8 @@ use std::mem;
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::{ConversationError, wit};
-use crate::Sandbox;
 use crate::sandbox::job::{Job, Origin, Viewed};
+use crate::{Cause, Sandbox};
 
 /// More than can run at once, and few enough that waiting jobs hold little.
 const MAX_STARTED: usize = 32;
@@ -30,7 +30,17 @@ pub(super) async fn run<'a>(
             let done = run_one(sandbox, request, job, wants_digests).await;
             done.map(|done| (index, done))
         });
-    let mut done: Vec<_> = started.buffer_unordered(MAX_STARTED).try_collect().await?;
+    // A small file can make a large picture, and a request can hold any number of them.
+    let (limit, mut held) = (sandbox.memory_bytes(), 0);
+    let kept = started.buffer_unordered(MAX_STARTED).map(move |done| {
+        let (index, (outcome, data)) = done?;
+        held += data.iter().map(|data| data.len() as u64).sum::<u64>();
+        if held > limit {
+            return Err(ConversationError::Stopped(Cause::OutOfMemory(limit)));
+        }
+        Ok((index, (outcome, data)))
+    });
+    let mut done: Vec<_> = kept.try_collect().await?;
     done.sort_by_key(|(index, _)| *index);
     let (outcomes, data) = done.into_iter().map(|(_, done)| done).unzip();
     Ok((outcomes, Materials { request, data }))

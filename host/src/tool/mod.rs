@@ -100,6 +100,11 @@ impl Tool {
         &self.0.described.guidance
     }
 
+    /// The longest request that [`Tool::prepare`] takes.
+    pub fn max_request_bytes(&self) -> usize {
+        self.0.described.max_request_bytes as usize
+    }
+
     /// The size at which an image of this size is shown as one picture, such as the display size
     /// for a computer-use tool. Only a limit on bytes or tokens makes it smaller.
     ///

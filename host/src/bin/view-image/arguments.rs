@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use view_image::{Detail, Engine, Fault, Options, Region, Sandbox};
 
-use crate::Failure;
+use crate::{Failure, output};
 
 #[derive(clap::Args)]
 pub(crate) struct SandboxArguments {
@@ -38,9 +38,16 @@ impl SandboxArguments {
         if let Some(profile) = self.profile {
             builder = builder.profile(profile);
         }
-        builder
+        let sandbox = builder
             .build()
-            .map_err(|error| Failure::Usage(error.to_string()))
+            .map_err(|error| Failure::Usage(error.to_string()))?;
+        if engine.is_compile_cache_in_a_root() {
+            output::warn(
+                "the compile cache is inside a root, so each run compiles the decoders. \
+                 Give a narrower --root, or set VIEW_IMAGE_CACHE_DIR to a place outside it.",
+            );
+        }
+        Ok(sandbox)
     }
 }
 

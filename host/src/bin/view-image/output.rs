@@ -11,6 +11,10 @@ pub(crate) fn complain(message: &str) {
     let _ = writeln!(io::stderr(), "error: {message}");
 }
 
+pub(crate) fn warn(message: &str) {
+    let _ = writeln!(io::stderr(), "warning: {message}");
+}
+
 pub(crate) struct Printer {
     stdout: BufWriter<StdoutLock<'static>>,
     json: bool,

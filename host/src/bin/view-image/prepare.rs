@@ -1,6 +1,6 @@
 //! `view-image prepare`.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
 use clap::value_parser;
@@ -69,7 +69,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
         other => Failure::Other(other.to_string()),
     })?;
 
-    let request = io::read_to_string(io::stdin())
+    let request = read_request(tool.max_request_bytes())
         .map_err(|error| Failure::Other(format!("cannot read the request: {error}")))?;
     let prepared = tool
         .prepare_blocking(&request, &options)
@@ -81,4 +81,15 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
         .map_err(|error| Failure::Other(format!("cannot write the request: {error}")))?;
     let _ = writeln!(io::stderr(), "{}", prepared.report);
     Ok(ExitCode::SUCCESS)
+}
+
+/// Stops at `limit`, since the input may never end.
+fn read_request(limit: usize) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    let mut input = io::stdin().take(limit as u64 + 1);
+    if input.read_to_end(&mut bytes)? > limit {
+        let problem = format!("it is over the limit of {limit} bytes");
+        return Err(io::Error::other(problem));
+    }
+    String::from_utf8(bytes).map_err(|error| io::Error::other(format!("it is not UTF-8: {error}")))
 }

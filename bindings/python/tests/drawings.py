@@ -12,6 +12,13 @@ SLOW_SVG = (
     + b'<rect width="1500" height="1500" filter="url(#f)"/>' * 200
     + b"</svg>"
 )
+# Each group takes a layer of 9 MB, which the decoders do not foresee.
+GREEDY_SVG = (
+    b'<svg xmlns="http://www.w3.org/2000/svg" width="1500" height="1500">'
+    + b'<g opacity="0.9"><rect width="1500" height="1500"/>' * 30
+    + b"</g>" * 30
+    + b"</svg>"
+)
 
 
 def encoded(image: Image.Image, format: str = "PNG", **options: object) -> bytes:

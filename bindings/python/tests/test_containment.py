@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from drawings import SLOW_SVG, data_url, encoded, plain, seen
+from drawings import GREEDY_SVG, SLOW_SVG, data_url, encoded, plain, seen
 from view_image import ConversationError, Engine, Limits, Sandbox, ToolCall, ViewError, _validate
 from view_image._errors import StoppedError
 from view_image._files.directories import Directories
@@ -90,10 +90,11 @@ def test_an_image_past_the_memory_cap_is_refused(root: Path) -> None:
 
 
 def test_a_trap_costs_one_call(root: Path) -> None:
-    # The decoders do not foresee what a filter takes, so they run into the cap.
-    sandbox = Sandbox(root, limits=Limits(memory_bytes=40 << 20), engine=Engine(concurrency=1))
+    (root / "greedy.svg").write_bytes(GREEDY_SVG)
+    sandbox = Sandbox(root, limits=Limits(memory_bytes=128 << 20), engine=Engine(concurrency=1))
+    # More often than the engine has instances for.
     for _ in range(5):
-        assert kind_of_refusal(sandbox, "slow.svg") == "crashed"
+        assert kind_of_refusal(sandbox, "greedy.svg") == "crashed"
         assert seen(sandbox.view("red.png").pictures[0].data)[0] == "red"
 
 

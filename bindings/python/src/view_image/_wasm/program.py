@@ -26,6 +26,7 @@ class Ticket:
     def __init__(self, memory_bytes: int) -> None:
         self.memory_bytes = memory_bytes
         self.is_stopped = False
+        self.is_abandoned = False
         self.store: Store | None = None
 
     def check(self) -> None:
@@ -74,6 +75,9 @@ class Program:
             raise StoppedError("crashed", str(error)) from None
         finally:
             del _running[threading.get_ident()]
+            if ticket.is_abandoned:
+                # The process is ending. An error would only be printed by the caller's thread.
+                threading.Event().wait()
 
     def _function(self, store: Store, instance: Instance, interface: str, name: str) -> Func:
         if name not in self._exports:
@@ -136,7 +140,7 @@ def _stop_all() -> None:
     deadline = time.monotonic() + _EXIT_SECONDS
     while _running and time.monotonic() < deadline:
         for ticket, engine in _running.copy().values():
-            ticket.is_stopped = True
+            ticket.is_stopped = ticket.is_abandoned = True
             engine.increment_epoch()
         time.sleep(0.001)
 

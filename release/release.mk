@@ -9,6 +9,8 @@ INSTALL_TOOL = cargo install --locked --no-default-features --root $(TOOLS) \
 .PHONY: dist-artifacts dist-crate release-check-crate release-check-git release-check-tools
 
 dist: dist-artifacts dist-crate
+# Packing fails when the crate outgrows the registry's limit.
+test: dist-crate
 release-check: release-check-crate release-check-git release-check-tools
 
 dist-artifacts: components
@@ -25,6 +27,7 @@ release-check-git: setup
 	release/check-install git
 
 release-check-tools: dist-artifacts $(TOOLS)/bin/wasmtime $(TOOLS)/bin/wac
+	scripts/need curl:curl
 	PATH="$$PWD/$(TOOLS)/bin:$$PATH" release/check-tools
 
 $(TOOLS)/bin/wasmtime:

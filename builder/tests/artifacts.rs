@@ -74,7 +74,21 @@ fn core_and_lite_import_no_function() {
 #[test]
 fn the_handler_can_answer_a_request_but_not_make_one() {
     let [imports, exports] = surface("view-image-http");
-    assert_eq!(imports, [TYPES]);
+    assert_eq!(
+        imports,
+        [
+            TYPES,
+            "wasi:http/types@0.2.0 {fields.from-list fields.get incoming-body.stream \
+             incoming-request.consume incoming-request.headers incoming-request.method \
+             incoming-request.path-with-query outgoing-body.finish outgoing-body.write \
+             outgoing-response outgoing-response.body outgoing-response.set-status-code \
+             response-outparam.set}",
+            "wasi:io/error@0.2.0 {}",
+            "wasi:io/poll@0.2.0 {pollable.block}",
+            "wasi:io/streams@0.2.0 {input-stream.blocking-read output-stream.blocking-flush \
+             output-stream.check-write output-stream.subscribe output-stream.write}",
+        ]
+    );
     assert_eq!(exports, ["wasi:http/incoming-handler@0.2.0 {handle}"]);
 }
 

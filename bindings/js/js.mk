@@ -30,7 +30,7 @@ dist-js: pack-js
 	mkdir -p dist
 	cp $(JS_OUT)/*.tgz dist
 
-# The tests, the example and the benchmark use the packages as they are shipped.
+# The tests and the benchmark use the packages as they are shipped.
 install-js: pack-js
 	rm -rf $(JS)/node_modules/view-image
 	cp -R $(JS_OUT)/view-image $(JS)/node_modules

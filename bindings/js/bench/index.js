@@ -4,6 +4,7 @@
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { setEnvironmentData } from "node:worker_threads";
 import sharp from "sharp";
@@ -13,6 +14,8 @@ import { directory, photo } from "../tests/support/drawings.js";
 
 const WARM_UP = 3;
 const ROUNDS = 5;
+/** So that neither side is timed while the other tidies up. */
+const PAUSE_MS = 20;
 const MAX_SIDE = 1568;
 /** As in the main benchmark, it only caps the sides. */
 const profile = JSON.stringify({
@@ -31,6 +34,7 @@ sharp.cache(false);
 sharp.concurrency(availableParallelism());
 
 async function time(work) {
+  await setTimeout(PAUSE_MS);
   const start = performance.now();
   await work();
   const total = performance.now() - start;

@@ -7,7 +7,6 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const WORKERD = createRequire(import.meta.url)("workerd").default;
@@ -26,7 +25,6 @@ export async function serve(entry, port = 0) {
     format: "esm",
     conditions: ["workerd"],
     loader: { ".wasm": "copy" },
-    nodePaths: [fileURLToPath(new URL("../node_modules", import.meta.url))],
   });
   const config = join(directory, "config.capnp");
   const cores = readdirSync(directory).filter((name) => name.endsWith(".wasm"));

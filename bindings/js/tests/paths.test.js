@@ -53,8 +53,8 @@ test("each path comes to what it does in the Rust command", async () => {
       ...["../outside/b.png", "../root-2/a.png", "out.png", "door/b.png", "door/none.png"],
       ...["dangling.png", `${top}/outside/b.png`, `${top}/root-2/a.png`],
     ],
-    "not-found": ["b.png", "sub/c.png", "a.png/b.png"],
-    "is-directory": ["sub", "."],
+    "not-found": ["b.png", "sub/c.png", "a.png/none"],
+    "is-directory": ["sub", "folder"],
     "not-a-file": ["pipe.png"],
     "invalid-path": ["loop.png"],
   };

@@ -7,14 +7,14 @@ import { after, test } from "node:test";
 import { Sandbox } from "view-image";
 import { serve } from "../build/workerd.js";
 import { CHECKOUT, command } from "./support/command.js";
-import { directory, photo, swatch } from "./support/drawings.js";
+import { directory, photo } from "./support/drawings.js";
 
 const fixture = (name) => readFileSync(`${CHECKOUT}tests/src/fixtures/${name}`);
 const COMMON = {
   "screen.png": readFileSync(`${CHECKOUT}docs/sample.png`),
   "turned.jpg": await photo(2600, 1900).withMetadata({ orientation: 6 }).jpeg().toBuffer(),
   "p3.jpg": await photo(900, 600).withIccProfile("p3").jpeg({ progressive: true }).toBuffer(),
-  "tall.png": await swatch("red", 900, 7000),
+  "tall.png": await photo(500, 4500).png().toBuffer(),
   "faint.png": await photo(300, 200).ensureAlpha(0.5).png().toBuffer(),
   "lossy.webp": await photo(700, 500).webp().toBuffer(),
   "still.gif": await photo(200, 100).gif().toBuffer(),

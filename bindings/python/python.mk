@@ -6,9 +6,7 @@ PY_TOOLS := $(PY)/venv/installed
 UV := $(PY)/uv/bin/uv
 WHEEL = VIEW_IMAGE_COMPONENTS=target/components $(UV) build --quiet --wheel --no-create-gitignore \
 	--no-build-isolation --python $(PY_BIN)/python bindings/python
-# The tests and the benchmark share their compiled code.
-PY_CACHE = VIEW_IMAGE_CACHE_DIR="$$PWD/$(PY)/cache"
-PYTEST = $(PY_CACHE) $(PY_BIN)/python -m pytest --quiet
+PYTEST = $(PY_BIN)/python -m pytest --quiet
 
 .PHONY: bench-python dist-python lint-python release-check-python test-python wheel-python
 
@@ -47,7 +45,7 @@ release-check-python: dist-python
 
 # On top of the peers' environment, since Stirrup holds Pillow back in the other.
 bench-python: wheel-python $(PEERS_PYTHON)
-	$(PY_CACHE) $(UV) run --quiet --no-project --no-cache --python $(PEERS)/venv/bin/python \
+	$(UV) run --quiet --no-project --no-cache --python $(PEERS)/venv/bin/python \
 		--with $(PY)/wheel/*.whl bindings/python/bench.py tests/peers/pillow_peer.py
 
 $(UV):

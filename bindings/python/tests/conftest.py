@@ -8,11 +8,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import platformdirs
 import pytest
 
 import drawings
 from scripted_model import ScriptedModel
 
+# The command's compiled code is there already, after the Rust tests.
+os.environ.setdefault("VIEW_IMAGE_CACHE_DIR", platformdirs.user_cache_dir("view-image"))
 # Before the frameworks are imported, since they then read keys and settings from these.
 os.environ["HOME"] = os.environ["AGENT_CONFIG_PATH"] = tempfile.mkdtemp()
 atexit.register(shutil.rmtree, os.environ["HOME"])

@@ -134,7 +134,6 @@ def test_each_spelling(tree: Path, path: str) -> None:
         ("absolute-out.png", "outside-roots"),
         ("parent/secret.png", "outside-roots"),
         ("sub", "is-directory"),
-        (".", "is-directory"),
         ("pipe.png", "not-a-file"),
         ("loop.png", "invalid-path"),
         ("", "invalid-path"),

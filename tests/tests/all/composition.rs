@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use image::RgbImage;
-use view_image::View;
+use ::view_image::View;
 use view_image_builder::made;
 use view_image_tests::accepted;
 use wasmtime::component::{Component, Linker};
@@ -14,7 +14,7 @@ use exports::example::chart::charts::Bar;
 wasmtime::component::bindgen!({
     path: ["../wit", "../examples/chart/wit"],
     world: "example:chart/chart",
-    with: { "view-image:tool/types": view_image::bindings::types },
+    with: { "view-image:tool/types": ::view_image::bindings::types },
 });
 
 const STEEL_BLUE: [u8; 3] = [70, 130, 180];

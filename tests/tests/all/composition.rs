@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use image::RgbImage;
 use ::view_image::View;
+use image::RgbImage;
 use view_image_builder::made;
 use view_image_tests::accepted;
 use wasmtime::component::{Component, Linker};

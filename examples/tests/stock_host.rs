@@ -28,11 +28,11 @@ fn one_call_shows_a_file_as_the_crate_does() {
     let view = view.unwrap();
     let picture = &view.pictures[0];
     assert_eq!((view.source.width, picture.width), (2400, 2000));
-    let (text, mime, data) = (&view.text, &picture.mime, &picture.data);
-    assert_eq!(
-        String::from_utf8_lossy(&output.stdout),
-        format!("{text}\ndata:{mime};base64,{data}\n")
-    );
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let (text, url) = printed.trim_end().split_once('\n').unwrap();
+    assert_eq!(text, view.text);
+    let expected = format!("data:{};base64,{}", picture.mime, picture.data);
+    assert!(url == expected, "the pictures differ");
 }
 
 #[test]

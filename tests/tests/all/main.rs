@@ -4,6 +4,7 @@ mod agent_setup;
 mod cli;
 mod compile_cache;
 mod components;
+mod composition;
 mod conformance;
 mod conversation;
 mod corpus;

@@ -3,7 +3,7 @@
 //! The file is decoded twice, continued each time with different filler. The rows on which both
 //! runs agree came from the file itself.
 
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
 use crate::note::Note;
 use crate::pixels::MISSING;
@@ -21,9 +21,6 @@ pub struct Frame {
     pub rows: usize,
 }
 
-pub trait Input: BufRead + Seek {}
-impl<T: BufRead + Seek> Input for T {}
-
 /// Runs `decode`, which fills a buffer from a file, padded or not, and says whether that worked. If
 /// it does not, salvages what it can with `fillers`. Lost rows become [`MISSING`].
 pub fn decode_or_salvage(
@@ -31,10 +28,10 @@ pub fn decode_or_salvage(
     frame: Frame,
     fillers: &[u8],
     notes: &mut Vec<Note>,
-    mut decode: impl FnMut(&mut dyn Input, bool, &mut [u8]) -> bool,
+    mut decode: impl FnMut(Input, bool, &mut [u8]) -> bool,
 ) -> Option<Vec<u8>> {
     let mut pixels = vec![0; frame.bytes];
-    if decode(&mut io::Cursor::new(file), false, &mut pixels) {
+    if decode(Input::new(file), false, &mut pixels) {
         return Some(pixels);
     }
     drop(pixels);
@@ -48,14 +45,13 @@ pub fn decode_or_salvage(
     }
     let mut runs = fillers.iter().filter_map(|&filler| {
         let length = (file.len() + 2 * frame.bytes + 4096) as u64;
-        let padded = Padded {
-            file,
-            filler,
+        let padded = Input {
+            filler: [filler; _],
             length,
-            position: 0,
+            ..Input::new(file)
         };
         let mut pixels = vec![filler; frame.bytes];
-        decode(&mut BufReader::new(padded), true, &mut pixels).then_some(pixels)
+        decode(padded, true, &mut pixels).then_some(pixels)
     });
     let (mut first, second) = (runs.next()?, runs.next()?);
 
@@ -84,27 +80,67 @@ pub fn decode_or_salvage(
     (decoded > 0).then_some(first)
 }
 
-/// A file that goes on with `filler` up to `length`.
-struct Padded<'a> {
+/// A file that goes on with `filler` up to `length`. Decoders read it a pixel or a word at a time,
+/// so it is one type, whose reads are inlined.
+pub struct Input<'a> {
     file: &'a [u8],
-    filler: u8,
+    filler: [u8; 256],
     length: u64,
     position: u64,
 }
 
-impl Read for Padded<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let real = &self.file[self.position.min(self.file.len() as u64) as usize..];
-        let count = real
-            .chain(io::repeat(self.filler))
-            .take(self.length.saturating_sub(self.position))
-            .read(buffer)?;
-        self.position += count as u64;
-        Ok(count)
+impl<'a> Input<'a> {
+    pub fn new(file: &'a [u8]) -> Self {
+        Self {
+            file,
+            filler: [0; _],
+            length: file.len() as u64,
+            position: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn rest(&self) -> &'a [u8] {
+        &self.file[self.position.min(self.file.len() as u64) as usize..]
     }
 }
 
-impl Seek for Padded<'_> {
+impl BufRead for Input<'_> {
+    #[inline(always)]
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if !self.rest().is_empty() {
+            return Ok(self.rest());
+        }
+        let left = self.length.saturating_sub(self.position);
+        Ok(&self.filler[..left.min(self.filler.len() as u64) as usize])
+    }
+
+    #[inline(always)]
+    fn consume(&mut self, count: usize) {
+        self.position += count as u64;
+    }
+}
+
+impl Read for Input<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.fill_buf()?.read(buffer)?;
+        self.consume(count);
+        Ok(count)
+    }
+
+    #[inline(always)]
+    fn read_exact(&mut self, buffer: &mut [u8]) -> io::Result<()> {
+        let Some(bytes) = self.rest().get(..buffer.len()) else {
+            // `Take` has the standard loop over `read`.
+            return self.take(u64::MAX).read_exact(buffer);
+        };
+        buffer.copy_from_slice(bytes);
+        self.consume(buffer.len());
+        Ok(())
+    }
+}
+
+impl Seek for Input<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.position = match to {
             SeekFrom::Start(position) => Some(position),

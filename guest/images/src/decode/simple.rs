@@ -1,7 +1,6 @@
 //! The formats that the `image` crate reads whole: BMP, TGA, PNM, QOI and an icon's bitmaps.
 
 use std::borrow::Cow;
-use std::io::Cursor;
 
 use image::codecs::{bmp, ico, pnm, qoi, tga};
 use image::{ColorType, ImageDecoder, ImageError, ImageResult};
@@ -27,11 +26,13 @@ pub fn open(format: Format, file: Cow<'_, [u8]>) -> Result<Opened<'_>> {
         return Ok(Opened::oversized(size));
     }
     let (header, color) = {
-        let mut input = Cursor::new(&*file);
-        let mut decoder = library_decoder(format, &mut input).map_err(|error| match error {
-            ImageError::Unsupported(_) => Problem::unsupported(&format!("this kind of {format}")),
-            _ => Problem::bad_header(format),
-        })?;
+        let mut decoder =
+            library_decoder(format, Input::new(&file)).map_err(|error| match error {
+                ImageError::Unsupported(_) => {
+                    Problem::unsupported(&format!("this kind of {format}"))
+                }
+                _ => Problem::bad_header(format),
+            })?;
         let (width, height) = decoder.dimensions();
         let colour = decoder.icc_profile().ok().flatten().map(Colour::Icc);
         (
@@ -66,10 +67,7 @@ fn size_past_the_library(format: Format, file: &[u8]) -> Option<Size> {
     (size.area() > MAX_AREA).then_some(size)
 }
 
-fn library_decoder(
-    format: Format,
-    input: &mut dyn Input,
-) -> ImageResult<Box<dyn ImageDecoder + '_>> {
+fn library_decoder(format: Format, input: Input<'_>) -> ImageResult<Box<dyn ImageDecoder + '_>> {
     Ok(match format {
         Format::Bmp => Box::new(bmp::BmpDecoder::new(input)?),
         Format::Ico => Box::new(ico::IcoDecoder::new(input)?),

@@ -4,7 +4,7 @@ mod chunks;
 mod samples;
 
 use std::borrow::Cow;
-use std::io::{Cursor, Read, Seek};
+use std::io::{Read, Seek};
 
 use shared::limits::PAGES;
 use shared::types::{Region, Size};
@@ -12,7 +12,7 @@ use tiff::decoder::Limits;
 use tiff::tags::{ByteOrder, Tag};
 use tiff::{TiffError, TiffUnsupportedError};
 
-use super::salvage::{self, Frame};
+use super::salvage::{self, Frame, Input};
 use super::{Decoder, Header, Opened};
 use crate::format::Format;
 use crate::geometry::{Area, Orientation, size};
@@ -65,7 +65,7 @@ fn problem(error: TiffError) -> Problem {
 }
 
 pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
-    let mut counter = reader(Cursor::new(file), 0).map_err(problem)?;
+    let mut counter = reader(Input::new(file), 0).map_err(problem)?;
     let mut pages = 1;
     let mut notes = Vec::new();
     while counter.more_images() && notes.is_empty() && pages <= PAGES {
@@ -76,7 +76,7 @@ pub fn open(file: &[u8], index: u32) -> Result<Opened<'_>> {
     }
 
     let index = if index < pages { index as usize } else { 0 };
-    let mut page = reader(Cursor::new(file), index).map_err(problem)?;
+    let mut page = reader(Input::new(file), index).map_err(problem)?;
     let (width, height) = page.dimensions().map_err(problem)?;
     let header = Header {
         orientation: Orientation::from_tag(page.get_tag_unsigned(Tag::Orientation).unwrap_or(1)),
@@ -151,7 +151,7 @@ fn relabel_as_grey(file: &mut [u8], directory: usize, order: ByteOrder) {
 
 impl Decoder for Tiff<'_> {
     fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
-        let mut page = reader(Cursor::new(&*self.file), self.index).ok()?;
+        let mut page = reader(Input::new(&self.file), self.index).ok()?;
         // The library's own layout fails once the frame passes 32 bits.
         let color = page.colortype().ok()?;
         let pixel_bits = u64::from(color.bit_depth()) * u64::from(color.num_samples());
@@ -166,7 +166,7 @@ impl Decoder for Tiff<'_> {
     }
 
     fn decode(&self, window: Region, size: Size, notes: &mut Vec<Note>) -> Result<Pixels> {
-        let mut page = reader(Cursor::new(&*self.file), self.index).map_err(problem)?;
+        let mut page = reader(Input::new(&self.file), self.index).map_err(problem)?;
         let color = page.colortype().map_err(problem)?;
         let layout = page.image_buffer_layout().map_err(problem)?;
         let extra = page.get_tag_u16_vec(Tag::ExtraSamples).unwrap_or_default();

@@ -14,10 +14,12 @@ from view_image import Engine, Sandbox, ViewError
 def is_loaded(cache: Path, *roots: Path) -> bool:
     """Runs the smallest component on a new engine, and says whether it came from the cache."""
     loads, deserialize = [], Component.deserialize
+    engine = Engine(cache_dir=cache)
+    Sandbox(*roots, engine=engine)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Component, "deserialize", lambda *it: loads.append(it) or deserialize(*it))
-        with pytest.raises(ViewError, match="granted|outside"):
-            Sandbox(*roots, engine=Engine(cache_dir=cache)).view("/a.png")
+        with pytest.raises(ViewError, match="outside"):
+            Sandbox("/work", remote=object(), engine=engine).view("/a.png")
     return bool(loads)
 
 

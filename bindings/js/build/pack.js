@@ -24,7 +24,7 @@ for (const manifest of [library, plugin]) {
   for (const path of [...manifest.files, "LICENSE"]) {
     cpSync(join(checkout, path), join(directory, path), { recursive: true });
   }
-  cpSync(join(checkout, "docs/javascript.md"), join(directory, "README.md"));
+  cpSync(join(checkout, "docs/bindings.md"), join(directory, "README.md"));
   writeFileSync(join(directory, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
   execFileSync("npm", ["pack", "--loglevel=error", "--pack-destination", ".."], { cwd: directory });
 }

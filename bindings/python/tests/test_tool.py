@@ -73,7 +73,7 @@ def test_a_request_that_is_no_json_is_an_error(request_body: str | bytes) -> Non
 def test_the_examples_in_the_manual_run(root: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(root)
     (root / "chart.png").write_bytes(plain("green"))
-    manual = (CHECKOUT / "docs/python.md").read_text()
+    manual = (CHECKOUT / "docs/bindings.md").read_text()
     names: dict[str, object] = {}
     for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         exec(example, names)

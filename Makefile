@@ -29,6 +29,7 @@ soak: setup
 	SOAK_CALLS=100000 cargo test $(HOST) --test load -- --nocapture
 
 lint: setup
+	scripts/check-dependencies
 	cargo fmt --all --check
 	cd guest && cargo fmt --all --check
 	cd guest && ../$(WASM) cargo clippy --locked --target-dir ../target/guest --workspace \
@@ -45,6 +46,7 @@ lint: setup
 .PHONY: dist release-check
 test-bindings dist release-check:
 
+include fuzz/fuzz.mk
 include bindings/js/js.mk
 include release/release.mk
 include tests/peers/peers.mk

@@ -1,4 +1,4 @@
-.PHONY: legibility lint-legibility
+.PHONY: legibility before-after lint-legibility
 
 lint: lint-legibility
 
@@ -6,6 +6,10 @@ lint: lint-legibility
 legibility: build $(PEERS_PYTHON)
 	scripts/need chromium:chromium tesseract:tesseract-ocr
 	$(PEERS)/venv/bin/python -B tests/legibility/measure.py target/release/view-image target/legibility $(ARGS)
+
+before-after: build $(PEERS_PYTHON)
+	scripts/need chromium:chromium
+	$(PEERS)/venv/bin/python -B tests/legibility/before_after.py target/release/view-image target/legibility docs/before-after.png
 
 lint-legibility: $(PEERS_PYTHON)
 	$(PEERS)/venv/bin/ruff format --no-cache --config tests/peers/pyproject.toml --check tests/legibility

@@ -3,7 +3,7 @@
 PEERS := target/peers
 PEERS_PYTHON := $(PEERS)/venv/installed
 # Node looks for packages beside a script, so the scripts are copied to the packages.
-PEERS_NODE := $(PEERS)/node_modules/installed $(addprefix $(PEERS)/,node-peer.js biome.json tsconfig.json)
+PEERS_NODE := $(PEERS)/node_modules/installed $(addprefix $(PEERS)/,node-peer.js sharp-once.js biome.json tsconfig.json)
 
 .PHONY: bench conformance lint-peers renderers
 
@@ -15,7 +15,7 @@ renderers:
 lint: lint-peers
 
 # For options, see `make bench ARGS=--help`.
-bench: setup $(PEERS_PYTHON) $(PEERS_NODE)
+bench: build components $(PEERS_PYTHON) $(PEERS_NODE)
 	cargo build $(HOST) --bin bench
 	target/release/bench $(ARGS)
 
@@ -26,7 +26,7 @@ lint-peers: $(PEERS_PYTHON) $(PEERS_NODE)
 	$(PEERS)/venv/bin/ruff format --no-cache --check tests/peers
 	$(PEERS)/venv/bin/ruff check --no-cache tests/peers
 	$(PEERS)/venv/bin/mypy --config-file tests/peers/pyproject.toml --cache-dir $(PEERS)/mypy tests/peers
-	cd $(PEERS) && node_modules/.bin/biome ci --error-on-warnings node-peer.js && node_modules/.bin/tsc
+	cd $(PEERS) && node_modules/.bin/biome ci --error-on-warnings *.js && node_modules/.bin/tsc
 
 $(PEERS_PYTHON): tests/peers/requirements.txt
 	python3 -m venv $(@D)

@@ -29,7 +29,8 @@ impl Worker {
         Self::start(Command::new("node").arg(script).arg(argument))
     }
 
-    fn start(command: &mut Command) -> Result<Self> {
+    /// Starts any program that talks in this way.
+    pub fn start(command: &mut Command) -> Result<Self> {
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut child = spawned.with_context(|| {
             format!("cannot run {command:?}; the `make` targets install what they need")
@@ -38,20 +39,27 @@ impl Worker {
         Ok(Self { child, replies })
     }
 
+    /// Sends a line, and waits for no reply.
+    pub fn tell(&mut self, message: &impl Serialize) -> Result<()> {
+        let line = serde_json::to_string(message)? + "\n";
+        let input = self.child.stdin.as_mut().expect("stdin is piped");
+        input
+            .write_all(line.as_bytes())
+            .expect("the script is running");
+        Ok(())
+    }
+
     /// The script's reply, or the error that it met.
     ///
     /// # Panics
     ///
     /// If the script has died, which must not pass for a verdict on a file.
     pub fn ask<T: DeserializeOwned>(&mut self, request: &impl Serialize) -> Result<T> {
-        let request = serde_json::to_string(request)?;
+        self.tell(request)?;
         let mut line = String::new();
-        writeln!(
-            self.child.stdin.as_mut().expect("stdin is piped"),
-            "{request}"
-        )
-        .and_then(|()| self.replies.read_line(&mut line))
-        .expect("the script is running");
+        self.replies
+            .read_line(&mut line)
+            .expect("the script is running");
         let reply: Value = serde_json::from_str(&line).expect("the script answers");
         if let Some(error) = reply["error"].as_str() {
             bail!("{error}");

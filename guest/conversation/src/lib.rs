@@ -14,7 +14,7 @@ mod setup;
 mod tool;
 mod wording;
 
-use bindings::exports::view_image::tool::conversation as wit;
+pub use bindings::exports::view_image::tool::conversation as wit;
 use setup::Setup;
 use shared::types::Size;
 
@@ -29,7 +29,8 @@ mod bindings {
 /// Errors are one line for the operator.
 type Result<T> = std::result::Result<T, String>;
 
-struct Component;
+/// Public for the fuzz targets.
+pub struct Component;
 
 impl wit::Guest for Component {
     fn define(settings: wit::Settings) -> Result<wit::Definition> {

@@ -18,7 +18,7 @@ mod problem;
 mod request;
 mod show;
 
-use bindings::exports::view_image::tool::images::{Guest, Image};
+pub use bindings::exports::view_image::tool::images::{Guest, Image};
 use problem::Problem;
 use shared::types::{Error, Options, View};
 
@@ -30,7 +30,8 @@ mod bindings {
     });
 }
 
-struct Component;
+/// Public for the fuzz targets.
+pub struct Component;
 
 impl Guest for Component {
     fn render(name: Option<String>, image: Image, options: Option<Options>) -> Result<View, Error> {

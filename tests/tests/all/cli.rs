@@ -275,3 +275,29 @@ fn it_runs_where_the_address_space_is_limited() {
         .unwrap();
     assert!(output.status.success(), "{output:?}");
 }
+
+#[test]
+fn an_empty_file_is_called_empty_and_the_others_are_shown() {
+    let disk = Disk::new();
+    disk.file("a.png", "");
+    disk.png("b.png", 64);
+    let answer = run_json(&disk, &["a.png", "b.png"], 1);
+    assert_eq!(answer[0]["error"]["kind"], "empty");
+    assert_eq!(answer[1]["pictures"][0]["width"], 64);
+}
+
+#[test]
+fn a_copy_of_the_command_needs_no_other_file() {
+    let disk = Disk::new();
+    disk.png("a.png", 64);
+    // By another process, since a file that one of our threads holds open cannot be run.
+    let copy = Command::new("cp").arg(binary()).arg(&disk.top).status();
+    assert!(copy.unwrap().success());
+    let output = Command::new(disk.path("view-image"))
+        .args(["view", "a.png"])
+        .current_dir(&disk.top)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert!(String::from_utf8_lossy(&output.stdout).contains("64x40"));
+}

@@ -13,10 +13,10 @@ use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
 use crate::disk::{Disk, png};
 
-static ENGINE: LazyLock<Engine> = LazyLock::new(Engine::default);
+pub static ENGINE: LazyLock<Engine> = LazyLock::new(Engine::default);
 static FILES: LazyLock<Component> =
     LazyLock::new(|| Component::new(&ENGINE, components::FILES.wasm).unwrap());
-static IMAGES: LazyLock<Component> =
+pub static IMAGES: LazyLock<Component> =
     LazyLock::new(|| Component::new(&ENGINE, components::IMAGES.wasm).unwrap());
 
 /// The imports and the exports: each interface, followed by its functions.

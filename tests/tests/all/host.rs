@@ -6,23 +6,12 @@ use std::time::Duration;
 use futures::executor::block_on;
 use futures::future::{join, join_all};
 use view_image::{Cause, Limits, Options, Sandbox};
+use view_image_tests::fixtures;
 
 use crate::disk::{Disk, png};
 use crate::support::engine;
 
-/// A small file that is slow to show: 256 million pixels of stripes.
-pub static SLOW: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, 16_000, 16_000);
-    encoder.set_color(png::ColorType::Grayscale);
-    encoder.set_depth(png::BitDepth::One);
-    let mut writer = encoder.write_header().unwrap();
-    writer
-        .write_image_data(&vec![0x55; 16_000 * 2_000])
-        .unwrap();
-    writer.finish().unwrap();
-    bytes
-});
+pub static SLOW: LazyLock<Vec<u8>> = LazyLock::new(fixtures::png::slow);
 
 fn limited(disk: &Disk, limits: Limits) -> Sandbox {
     engine()

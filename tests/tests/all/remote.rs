@@ -1,9 +1,14 @@
 //! Sandboxes whose files are handed over by the host.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 use std::{fs, io};
 
-use view_image::{Entry, EntryKind, Limits, Options, Remote, RemoteError, Sandbox, SetupError};
+use futures::executor::block_on;
+use futures::future::join_all;
+use view_image::{
+    Cause, Entry, EntryKind, Limits, Options, Remote, RemoteError, Sandbox, SetupError,
+};
 
 use crate::disk::Disk;
 use crate::support::engine;
@@ -186,6 +191,44 @@ fn a_failure_of_the_source_is_an_error_that_keeps_its_details_from_the_model() {
         .unwrap_err();
     assert_eq!(error.kind(), "unreadable");
     assert!(!error.to_string().contains("hunter2"));
+}
+
+#[test]
+fn a_source_that_never_answers_times_out_and_its_requests_are_dropped() {
+    /// Has no files, and is silent about all else. Each request that is open holds the `Arc`.
+    struct Silent(Arc<()>);
+    impl Silent {
+        async fn wait<T>(&self) -> T {
+            let _open = self.0.clone();
+            std::future::pending().await
+        }
+    }
+    impl Remote for Silent {
+        async fn read(&self, path: &str, _: u64) -> Result<Vec<u8>, RemoteError> {
+            if path.ends_with("missing.png") {
+                return Err(io::Error::from(io::ErrorKind::NotFound).into());
+            }
+            self.wait().await
+        }
+
+        async fn list(&self, _: &str) -> Result<Vec<Entry>, RemoteError> {
+            self.wait().await
+        }
+    }
+    let (open, timeout) = (Arc::new(()), Duration::from_secs(1));
+    let limits = Limits {
+        timeout,
+        ..Limits::default()
+    };
+    let sandbox = engine().sandbox().remote(Silent(open.clone()), ["/w"]);
+    let (sandbox, options) = (sandbox.limits(limits).build().unwrap(), Options::default());
+    let calls = ["a.png", "missing.png"].map(|path| sandbox.view(path, &options));
+    for answer in block_on(join_all(calls)) {
+        let error = answer.unwrap_err();
+        assert_eq!(error.cause(), &Cause::Timeout(timeout));
+        assert!(error.to_string().contains("hand it over"), "{error}");
+    }
+    assert_eq!(Arc::strong_count(&open), 2);
 }
 
 #[test]

@@ -15,7 +15,7 @@ pub fn engine() -> &'static Engine {
 /// The command, which Cargo builds beside the directory of the test binaries.
 pub fn binary() -> PathBuf {
     // This fills the compile cache once, so that the processes do not all compile at the same time.
-    engine();
+    engine().sandbox().build().unwrap();
     let binary = std::env::current_exe()
         .unwrap()
         .ancestors()

@@ -13,7 +13,7 @@ mod zoom;
 use shared::types::{Picture, Purpose, Source, View};
 use shared::wording;
 
-use crate::decode::Paging;
+use crate::decode::{self, Paging};
 use crate::describe;
 use crate::format::Format;
 use crate::note::Note;
@@ -35,44 +35,29 @@ pub fn show(bytes: &[u8], request: &Request) -> Result<View> {
         ));
     }
     let format = Format::of(bytes)?;
-    let mut notes = Vec::new();
-    let page = Page::open(
-        format,
-        bytes,
-        request.page.unwrap_or(1),
-        request,
-        &mut notes,
-    )?;
-    let (count, source) = (page.header.pages, page.header.upright_size());
-    let last = match (request.last_page, request.page, page.header.paging) {
+    let first = request.page.unwrap_or(1);
+    let opened = decode::open(format, bytes, first)?;
+    let header = &opened.header;
+    let count = header.pages;
+    let last = match (request.last_page, request.page, header.paging) {
         (Some(last), ..) => last.min(count),
         (None, None, Paging::Frames) => count,
-        _ => page.number,
+        _ => first,
     };
 
-    let is_guarded = request.profile.vision && request.purpose == Purpose::Guard;
-    let kept = is_guarded
-        .then(|| guard::unchanged(&page, bytes.len()))
-        .flatten();
-    let unchanged = kept.is_some();
-    let Shown { pictures, words } = match kept {
-        Some(picture) => {
-            notes.clear();
-            page.shown(picture)
-        }
-        None if !request.profile.vision => {
-            notes.push(Note::CannotSee);
-            Shown {
-                pictures: Vec::new(),
-                words: format!("{}.", page.position()),
-            }
-        }
-        None if last == page.number => slices::whole_or_sliced(&page, &mut notes)?,
-        None if page.header.paging == Paging::Frames => {
-            sheet::contact_sheet(&page, last, &mut notes)?
-        }
-        None => pages::range(&page, bytes, last, &mut notes)?,
-    };
+    let mut notes = Vec::new();
+    let (Shown { pictures, words }, source, unchanged) =
+        if request.profile.vision && last > first && header.paging == Paging::Pages {
+            notes.extend_from_slice(&header.notes);
+            drop(opened);
+            let (shown, source) =
+                pages::range(format, bytes, first..=last, count, request, &notes)?;
+            (shown, source, false)
+        } else {
+            let page = Page::new(opened, format, bytes, first, request, &mut notes)?;
+            let (shown, unchanged) = page_or_frames(&page, last, bytes.len(), &mut notes)?;
+            (shown, page.header.upright_size(), unchanged)
+        };
 
     let mut text = format!(
         "{}: {format} {}{words}",
@@ -96,4 +81,30 @@ pub fn show(bytes: &[u8], request: &Request) -> Result<View> {
         pictures,
         unchanged,
     })
+}
+
+/// Shows `page`, or the frames from it through `last`, and tells whether the file keeps its bytes.
+fn page_or_frames(
+    page: &Page,
+    last: u32,
+    file_bytes: usize,
+    notes: &mut Vec<Note>,
+) -> Result<(Shown, bool)> {
+    let shown = if !page.request.profile.vision {
+        notes.push(Note::CannotSee);
+        Shown {
+            pictures: Vec::new(),
+            words: format!("{}.", page.position()),
+        }
+    } else if page.request.purpose == Purpose::Guard
+        && let Some(picture) = guard::unchanged(page, file_bytes)
+    {
+        notes.clear();
+        return Ok((page.shown(picture), true));
+    } else if last == page.number {
+        slices::whole_or_sliced(page, notes)?
+    } else {
+        sheet::contact_sheet(page, last, notes)?
+    };
+    Ok((shown, false))
 }

@@ -5,7 +5,7 @@ use shared::types::{Picture, Region, Size};
 
 use super::zoom::{self, Zoom};
 use super::{Shown, picture};
-use crate::decode::{self, Decoder, Header, Opened, Paging};
+use crate::decode::{Decoder, Header, Opened, Paging};
 use crate::describe;
 use crate::encode::{self, Codec, Encoded};
 use crate::format::Format;
@@ -27,14 +27,14 @@ pub struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
-    pub fn open(
+    pub fn new(
+        Opened { header, decoder }: Opened<'a>,
         format: Format,
-        bytes: &'a [u8],
+        bytes: &[u8],
         number: u32,
         request: &'a Request,
         notes: &mut Vec<Note>,
     ) -> Result<Self> {
-        let Opened { header, decoder } = decode::open(format, bytes, number)?;
         let source = header.upright_size();
         request.check_pixels(source)?;
         notes.extend_from_slice(&header.notes);

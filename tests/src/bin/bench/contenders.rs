@@ -1,8 +1,6 @@
 //! Us and the peers. Each times itself in its own warm process, from the path to the base64.
 
 use std::io::Cursor;
-use std::path::Path;
-use std::time::Instant;
 
 use anyhow::{Context, Result};
 use image::codecs::jpeg::JpegEncoder;
@@ -10,11 +8,10 @@ use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{ImageFormat, ImageReader};
 use serde::Deserialize;
-use serde_json::json;
-use view_image::{Engine, Options};
 use view_image_tests::worker::Worker;
 
-use crate::job::{Job, MAX_SIDE, Output};
+use crate::job::{Job, Output};
+use crate::{ours, timing};
 
 #[derive(Deserialize)]
 pub struct Run {
@@ -32,39 +29,27 @@ pub struct Contender {
 }
 
 impl Contender {
-    /// The host API with its default limits, no result cache, and a profile that only caps the sides.
-    pub fn ours(root: &Path) -> Result<Self> {
-        let profile = json!({
-            "max_side": MAX_SIDE,
-            "min_side": 1,
-            "max_aspect": MAX_SIDE,
-            "max_bytes": u32::MAX,
-            "high": {},
-        });
-        let sandbox = Engine::builder()
-            .result_cache_bytes(0)
-            .build()?
-            .sandbox()
-            .root(root)
-            .profile(profile.to_string())
-            .build()?;
-        // The peers neither slice a tall page nor make a contact sheet of an animation.
-        let options = Options {
-            page: Some(1),
-            max_pictures: Some(1),
-            ..Options::default()
-        };
+    pub fn ours() -> Result<Self> {
+        let sandbox = ours::fitting_sandbox(ours::engine())?.build()?;
+        let options = ours::one_picture();
         Ok(Self::in_process("ours", move |job| {
-            let path = job.path.to_str().context("the path is not UTF-8")?;
-            let mut view = sandbox.view_blocking(path, &options)?;
+            let mut view = sandbox.view_blocking(ours::text(&job.path)?, &options)?;
             Ok(view.pictures.pop().context("there is no picture")?.data)
         }))
     }
 
+    pub fn sharp() -> Result<Self> {
+        Ok(Self::script(
+            "sharp",
+            Worker::node("node-peer.js", "sharp")?,
+        ))
+    }
+
+    /// The two that can decode at a reduced size come first.
     pub fn peers() -> Result<[Self; 4]> {
         let photon = Self::script("photon", Worker::node("node-peer.js", "photon")?);
         Ok([
-            Self::script("sharp", Worker::node("node-peer.js", "sharp")?),
+            Self::sharp()?,
             Self::script("Pillow", Worker::python("pillow_peer.py")?),
             Self::in_process("image", with_image_crate),
             Self {
@@ -78,7 +63,7 @@ impl Contender {
         (self.runner)(job).context(self.name)
     }
 
-    fn script(name: &'static str, mut worker: Worker) -> Self {
+    pub fn script(name: &'static str, mut worker: Worker) -> Self {
         Self {
             name,
             applies_orientation: true,
@@ -88,12 +73,8 @@ impl Contender {
 
     fn in_process(name: &'static str, convert: impl Fn(&Job) -> Result<String> + 'static) -> Self {
         let runner = Box::new(move |job: &Job| {
-            let start = Instant::now();
-            let data = convert(job)?;
-            Ok(Run {
-                ms: start.elapsed().as_secs_f64() * 1000.0,
-                data,
-            })
+            let (ms, data) = timing::once(|| convert(job))?;
+            Ok(Run { ms, data })
         });
         Self {
             name,
@@ -103,7 +84,7 @@ impl Contender {
     }
 }
 
-fn with_image_crate(job: &Job) -> Result<String> {
+pub fn with_image_crate(job: &Job) -> Result<String> {
     let file = std::fs::read(&job.path)?;
     let mut reader = ImageReader::new(Cursor::new(&file));
     if let Ok(format) = ImageFormat::from_path(&job.path) {

@@ -1,164 +1,117 @@
-//! Times the warm host API beside other libraries: path in, base64 out, fitted to 1568 px.
+//! The benchmark. It prints Markdown tables, with each target beside its figure.
 
+mod batch;
+mod cache;
+mod compare;
 mod contenders;
+#[path = "../../../tests/all/edge/runtime.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod edge;
+mod features;
+mod heavy;
 mod history;
+mod inputs;
+mod interfaces;
 mod job;
+mod memory;
+mod ours;
+mod process;
 mod report;
+mod scaling;
+mod table;
+mod timing;
 
-use std::path::Path;
+use std::process::ExitCode;
+use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
-use clap::Parser;
-use view_image_tests::corpus;
-use view_image_tests::reference::{Candidate, Reference};
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
 
-use contenders::{Contender, Run};
-use job::Job;
-use report::{Outcome, Row};
-
-/// A contender that has had this long on a file runs no more rounds on it.
-const BUDGET_MS: f64 = 1000.0;
-
-/// Times view-image beside sharp, Pillow, the image crate and photon, on the files in
-/// VIEW_IMAGE_CORPUS, or in its `work` directory if it has one. Then, unless there are filters,
-/// it times `prepare` and the result cache.
+/// Measures view-image against its targets. Real files come from VIEW_IMAGE_CORPUS, and the rest
+/// are drawn once and kept in target/bench-inputs.
 #[derive(Parser)]
 struct Arguments {
-    /// Only files whose name holds one of these.
+    /// In `corpus`, `drawn` and `heavy`, only files whose name holds one of these.
     filters: Vec<String>,
-    /// Leave out the peers.
+    /// The sections to run, with commas between [default: all, or `corpus` if there are filters]
+    #[arg(long, value_name = "SECTIONS", value_delimiter = ',')]
+    only: Vec<Section>,
+    /// Leave out the peers in `corpus` and `drawn`.
     #[arg(long)]
     ours_only: bool,
     /// Leave out the comparison with the Lanczos reference.
     #[arg(long)]
     no_psnr: bool,
-    /// Time only `prepare` and the result cache, which need no files.
-    #[arg(long)]
-    history_only: bool,
-    /// Timed runs for each file, after one to warm up. The best counts.
+    /// The most timed runs of each thing. The best counts.
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
 }
 
-fn main() -> Result<()> {
+impl Arguments {
+    fn wants(&self, name: &str) -> bool {
+        self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter))
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Section {
+    /// Real files, beside sharp, Pillow, the image crate and photon
+    Corpus,
+    /// Drawn files from an icon to 100 MP, beside the same peers
+    Drawn,
+    /// A batch on two cores
+    Batch,
+    /// A repeated view
+    Cache,
+    /// The whole command
+    Process,
+    /// Guest memory
+    Memory,
+    /// Ten times the pixels or frames
+    Scaling,
+    /// `prepare` on a history, and on ten times that history
+    History,
+    /// Each feature through the crate, the command, MCP and HTTP
+    Features,
+    /// Each heavy format, beside its native library
+    Heavy,
+}
+
+impl Section {
+    fn run(self, arguments: &Arguments) -> Result<()> {
+        match self {
+            Self::Corpus => compare::corpus(arguments),
+            Self::Drawn => compare::drawn(arguments),
+            Self::Batch => batch::run(arguments),
+            Self::Cache => cache::run(arguments),
+            Self::Process => process::run(arguments),
+            Self::Memory => memory::run(),
+            Self::Scaling => scaling::run(arguments),
+            Self::History => history::run(arguments),
+            Self::Features => features::run(arguments),
+            Self::Heavy => heavy::run(arguments),
+        }
+    }
+}
+
+fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    if !arguments.history_only {
-        compare_files(&arguments)?;
-    }
-    if arguments.filters.is_empty() {
-        history::run(arguments.rounds)?;
-    }
-    Ok(())
-}
-
-fn compare_files(arguments: &Arguments) -> Result<()> {
-    let corpus = corpus::directory().context("set VIEW_IMAGE_CORPUS to a directory of images")?;
-    let work = corpus.join("work");
-    let directory = if work.is_dir() { work } else { corpus };
-    let mut files =
-        corpus::images(&directory).with_context(|| format!("cannot list {directory:?}"))?;
-    let filters = &arguments.filters;
-    files.retain(|path| {
-        filters.is_empty()
-            || filters
-                .iter()
-                .any(|filter| job::name(path).contains(filter))
-    });
-    ensure!(!files.is_empty(), "no image in {directory:?} matches");
-
-    let mut contenders = vec![Contender::ours(&directory)?];
-    if !arguments.ours_only {
-        contenders.extend(Contender::peers()?);
-    }
-    let mut reference = (!arguments.no_psnr).then(Reference::start).transpose()?;
-    let names: Vec<_> = contenders.iter().map(|contender| contender.name).collect();
-
-    report::print_heading(&names);
-    let mut rows = Vec::new();
-    let mut failures = 0;
-    for path in &files {
-        let job = match Job::plan(path) {
-            Ok(job) => job,
-            Err(error) => {
-                eprintln!("{:?} is left out: {error:#}", job::name(path));
-                continue;
-            }
-        };
-        match measure(&job, &mut contenders, reference.as_mut(), arguments.rounds) {
-            Ok(row) => {
-                report::print_file(&row);
-                rows.push(row);
-            }
-            Err(error) => {
-                eprintln!("{:?} failed: {error:#}", job::name(path));
-                failures += 1;
-            }
-        }
-    }
-    report::print_summary(&names, &rows);
-    ensure!(
-        failures == 0,
-        "{failures} files failed and are missing from the figures"
-    );
-    Ok(())
-}
-
-/// Contenders take turns, so a slow spell of the machine falls on all of them.
-fn measure(
-    job: &Job,
-    contenders: &mut [Contender],
-    reference: Option<&mut Reference>,
-    rounds: u32,
-) -> Result<Row> {
-    let warm_ups = contenders.iter_mut().map(|contender| contender.run(job));
-    let mut best: Vec<Run> = warm_ups.collect::<Result<_>>()?;
-    let mut spent = vec![0.0; contenders.len()];
-    for round in 0..rounds {
-        for ((contender, best), spent) in contenders.iter_mut().zip(&mut best).zip(&mut spent) {
-            if *spent < BUDGET_MS {
-                let run = contender.run(job)?;
-                *spent += run.ms;
-                if round == 0 || run.ms < best.ms {
-                    *best = run;
-                }
-            }
-        }
-    }
-    let psnrs = match reference {
-        Some(reference) => psnrs(reference, &job.path, contenders, &best)?,
-        None => vec![f64::NAN; best.len()],
+    let sections = match (&arguments.only[..], &arguments.filters[..]) {
+        ([], []) => Section::value_variants(),
+        ([], _) => &[Section::Corpus],
+        (chosen, _) => chosen,
     };
-    let outcomes = best.iter().zip(psnrs).map(|(run, psnr)| {
-        let bytes = base64_simd::STANDARD.decoded_length(run.data.as_bytes())?;
-        Ok(Outcome {
-            ms: run.ms,
-            bytes,
-            psnr,
-        })
-    });
-    Ok(Row {
-        name: job::name(&job.path),
-        class: job.class,
-        is_jpeg_or_png: job.is_jpeg_or_png,
-        outcomes: outcomes.collect::<Result<_>>()?,
-    })
-}
-
-fn psnrs(
-    reference: &mut Reference,
-    path: &Path,
-    contenders: &[Contender],
-    runs: &[Run],
-) -> Result<Vec<f64>> {
-    let candidates = contenders
-        .iter()
-        .zip(runs)
-        .map(|(contender, run)| Candidate {
-            data: &run.data,
-            place: None,
-            is_stretched: false,
-            is_upright: contender.applies_orientation,
-        });
-    let verdict = reference.judge(path, 1, &candidates.collect::<Vec<_>>())?;
-    Ok(verdict.scores.iter().map(|score| score.psnr).collect())
+    let mut code = ExitCode::SUCCESS;
+    for section in sections {
+        let value = section.to_possible_value().expect("none is skipped");
+        println!("\n## {}", value.get_help().expect("each has a comment"));
+        let start = Instant::now();
+        // One failure must not cost the other sections' figures.
+        if let Err(error) = section.run(&arguments) {
+            eprintln!("`{}` failed: {error:#}", value.get_name());
+            code = ExitCode::FAILURE;
+        }
+        eprintln!("\n`{}` took {:.0?}", value.get_name(), start.elapsed());
+    }
+    code
 }

@@ -81,7 +81,7 @@ fn an_image_format_that_is_not_read_is_refused_by_name() {
 }
 
 /// Small files whose headers claim a square of this side.
-fn claiming(side: u16) -> Vec<(&'static str, Vec<u8>)> {
+pub fn claiming(side: u16) -> Vec<(&'static str, Vec<u8>)> {
     let (image, wide) = (card(64, 48), u32::from(side));
     let patched = |mut file: Vec<u8>, at: usize, number: &[u8]| {
         file.splice(at..at + 2 * number.len(), number.repeat(2));

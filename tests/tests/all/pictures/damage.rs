@@ -139,30 +139,3 @@ fn a_changed_byte_in_the_pixels_of_a_png_is_never_passed_off_as_whole() {
         }
     }
 }
-
-#[test]
-fn changed_bytes_give_an_accepted_picture_or_a_named_fault() {
-    let mut random = fastrand::Rng::with_seed(4);
-    for (index, (format, whole)) in samples().1.into_iter().enumerate() {
-        for round in 0..60 {
-            let mut file = whole.clone();
-            let within = if round % 2 == 0 { 200 } else { file.len() };
-            let (at, byte) = (random.usize(..within), random.u8(..));
-            file[at] = byte;
-            let options = if round % 4 < 2 {
-                Options::default()
-            } else {
-                max_side(100)
-            };
-            // Names the case if the check of the picture panics.
-            println!("{format} {index}, {byte} at {at}");
-            if let Err(error) = try_show(&file, &options) {
-                assert!(
-                    error.fault().is_some(),
-                    "{format} {index}, {byte} at {at}: {:?}",
-                    error.cause()
-                );
-            }
-        }
-    }
-}

@@ -1,17 +1,18 @@
 //! What a model gets for the bytes of a file.
 
-mod bad_input;
+pub mod bad_input;
 mod colour;
 mod damage;
 mod fitting;
 mod formats;
-mod heavy;
+pub mod heavy;
 mod jpeg;
 mod metadata;
 mod orientation;
 mod pages;
 mod region;
 mod text;
+mod tiff_layouts;
 mod transparency;
 
 use std::fmt::Debug;
@@ -20,6 +21,7 @@ use image::imageops::{self, FilterType};
 use image::{DynamicImage, ImageFormat, RgbImage};
 use view_image::{Error, Options, Picture, Region, Source};
 use view_image_tests::accepted;
+pub use view_image_tests::fixtures::in_every_format;
 use view_image_tests::fixtures::jpeg::Jpeg;
 use view_image_tests::fixtures::{self, Metadata, png, tiff, webp};
 
@@ -184,32 +186,4 @@ fn numbers(text: &str) -> Vec<f64> {
     words
         .filter_map(|word| word.trim_end_matches('.').parse().ok())
         .collect()
-}
-
-/// `image` in each format that keeps all its colours, under the format's name.
-fn in_every_format(image: &RgbImage) -> Vec<(&'static str, Vec<u8>)> {
-    let save = |format| fixtures::save(image.clone(), format);
-    vec![
-        ("png", png::plain(image.clone())),
-        (
-            "png",
-            png::plain(DynamicImage::from(image.clone()).into_rgba8()),
-        ),
-        ("png", png::interlaced(image)),
-        ("jpeg", Jpeg::default().encode(image)),
-        (
-            "jpeg",
-            Jpeg {
-                progressive: true,
-                ..Jpeg::default()
-            }
-            .encode(image),
-        ),
-        ("webp", webp::lossless(image.clone(), &Metadata::default())),
-        ("tiff", tiff::Page::rgb(image).encode()),
-        ("bmp", save(ImageFormat::Bmp)),
-        ("tga", save(ImageFormat::Tga)),
-        ("pnm", save(ImageFormat::Pnm)),
-        ("qoi", save(ImageFormat::Qoi)),
-    ]
 }

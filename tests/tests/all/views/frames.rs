@@ -135,3 +135,23 @@ fn a_range_says_when_a_page_lost_detail() {
         "detail was lost",
     );
 }
+
+#[test]
+fn a_range_goes_on_past_any_page_that_the_region_misses() {
+    for (widths, shown, missed) in [([50, 200, 200], [2, 3], 1), ([200, 50, 200], [1, 3], 2)] {
+        let pages_of = widths.map(|width| Page::rgb(&scene::flat(width, 80, GROUND)));
+        let file = tiff::encode(&pages_of, Order::Little);
+        let range = |x| Options {
+            last_page: Some(3),
+            ..region(x, 0, 60, 60)
+        };
+        let (view, _) = view(&file, &range(100));
+        let numbers = view.pictures.iter().map(|picture| picture.page.unwrap());
+        assert_eq!(Vec::from_iter(numbers), shown);
+        assert_says(&view, &format!("Page {missed} is not shown"));
+
+        let sandbox = crate::support::engine().sandbox().build().unwrap();
+        let error = sandbox.view_bytes_blocking(None, file, &range(200));
+        assert_eq!(error.unwrap_err().kind(), "bad-region");
+    }
+}

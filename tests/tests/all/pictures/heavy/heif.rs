@@ -45,3 +45,19 @@ fn a_trailer_that_is_no_box_is_ignored() {
         assert_quarters(&show(&file), QUARTERS, "trailer");
     }
 }
+
+#[test]
+fn damage_inside_an_av1_frame_is_never_called_a_crash() {
+    let file = fixture("plain.avif");
+    let start = file.windows(4).position(|kind| kind == b"mdat").unwrap() + 4;
+    let mut refusals = 0;
+    for at in start..file.len() {
+        let mut damaged = file.clone();
+        damaged[at] ^= 0x55;
+        if let Err(error) = try_show(&damaged, &Options::default()) {
+            assert_eq!(error.kind(), "corrupt", "byte {at}: {error:?}");
+            refusals += 1;
+        }
+    }
+    assert!(refusals > 10, "{refusals}");
+}

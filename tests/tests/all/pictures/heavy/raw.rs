@@ -1,6 +1,7 @@
 //! Cameras' raw files.
 
 use image::imageops::rotate270;
+use view_image_tests::fixtures::Metadata;
 use view_image_tests::fixtures::jpeg::Jpeg;
 use view_image_tests::fixtures::scene::{card, flat};
 use view_image_tests::fixtures::tiff::{self, Order, Page, tag};
@@ -60,4 +61,28 @@ fn a_raw_file_without_a_preview_is_refused() {
         &Options::default(),
     );
     assert!(error.to_string().contains("no readable preview"), "{error}");
+}
+
+#[test]
+fn each_makers_signature_is_known_and_its_preview_comes_upright() {
+    let stored = rotate270(&card(200, 150));
+    let directory = |order| tiff::exif(6, order);
+    let dressed = |signature: &[u8], order| [signature, &directory(order)[4..]].concat();
+    // Its signature stands where the first directory would.
+    let cr2 = b"II*\0\x10\0\0\0CR\x02\0\0\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    let cr3 = b"\0\0\0\x18ftypcrx \0\0\0\x01crx isom\0\0\0\x50CMT1";
+    let (plain, tagged) = (Jpeg::default(), Jpeg::with(Metadata::oriented(6)));
+    for (kind, front, preview) in [
+        ("CR2", cr2.to_vec(), &plain),
+        ("CR3", [cr3, &directory(Order::Little)[..]].concat(), &plain),
+        ("ORF", dressed(b"IIRO", Order::Little), &plain),
+        ("ORF of a compact", dressed(b"IIRS", Order::Little), &plain),
+        ("big-endian ORF", dressed(b"MMOR", Order::Big), &plain),
+        ("RW2", dressed(b"IIU\0", Order::Little), &plain),
+        ("RAF", b"FUJIFILMCCD-RAW 0201".to_vec(), &tagged),
+    ] {
+        let shown = show(&[front, preview.encode(&stored)].concat());
+        shown.assert_shows(&card(200, 150), kind);
+        assert_eq!(shown.source.format, "raw", "{kind}");
+    }
 }

@@ -1,0 +1,52 @@
+//! The layouts of TIFF that we assemble ourselves.
+
+use view_image_tests::fixtures::fax;
+use view_image_tests::fixtures::scene::card;
+use view_image_tests::fixtures::tiff::{Page, tag};
+
+use super::*;
+
+#[test]
+fn a_fax_shows_in_every_coding() {
+    for (coding, page) in fax::pages() {
+        let shown = show(&page.clone().encode());
+        assert!(shown.pixels == fax::drawing(), "{coding}");
+        assert!(!shown.admits_damage(), "{coding}: {}", shown.text);
+
+        let mut negative = fax::drawing();
+        imageops::invert(&mut negative);
+        let black_is_zero = page.set(tag::PHOTOMETRIC, &[1]).encode();
+        assert!(show(&black_is_zero).pixels == negative, "{coding}");
+    }
+}
+
+#[test]
+fn tiles_in_separate_planes_show_also_where_they_overhang() {
+    for (width, height) in [(64, 32), (75, 50), (32, 70), (33, 33)] {
+        let image = card(width, height);
+        for side in [16, 32, 80] {
+            let shown = show(&Page::planar_tiles(&image, side).encode());
+            shown.assert_shows(&image, (width, height, side));
+            assert!(!shown.admits_damage(), "{}", shown.text);
+        }
+    }
+}
+
+#[test]
+fn a_palette_has_its_colours_under_an_alpha_channel() {
+    const UNASSOCIATED_ALPHA: u16 = 2;
+    // Opaque red, opaque blue, and clear red.
+    let row = [[0, 255], [1, 255], [0, 0]].map(|pixel| pixel.repeat(20));
+    let mut map = [0; 3 * 256];
+    (map[0], map[2 * 256 + 1]) = (200 * 257, 150 * 257);
+    let page = Page::new((60, 40), 2, 8, &row.concat().repeat(40))
+        .set(tag::PHOTOMETRIC, &[3])
+        .set(tag::COLOUR_MAP, &map)
+        .set(tag::EXTRA_SAMPLES, &[UNASSOCIATED_ALPHA]);
+    let shown = show(&page.encode());
+    assert_eq!(
+        [0.1, 0.5, 0.9].map(|across| shown.at(across, 0.5)),
+        [[200, 0, 0], [0, 0, 150], [255; 3]]
+    );
+    assert!(shown.says("transparen"), "{}", shown.text);
+}

@@ -3,7 +3,7 @@
 use images::{Component, Guest, Image};
 use shared::types::{Error, Limits, Options, Purpose, Region, View};
 
-use crate::{DEFAULTS, assert_one_line};
+use crate::assert_one_line;
 
 /// A larger image costs time and reaches no other code.
 const LIMITS: Limits = Limits {
@@ -43,7 +43,7 @@ pub fn render(image: Image, options: Options) -> Result<View, Error> {
 pub fn guarded() -> Options {
     Options {
         purpose: Some(Purpose::Guard),
-        ..DEFAULTS
+        ..Options::default()
     }
 }
 
@@ -55,7 +55,7 @@ pub fn render_every_way(file: &[u8]) {
     };
     let reduced = Options {
         max_side: Some(source.width.max(source.height) >> (1 + file.len() % 3) | 1),
-        ..DEFAULTS
+        ..Options::default()
     };
     let window = Options {
         region: Some(Region {
@@ -66,7 +66,7 @@ pub fn render_every_way(file: &[u8]) {
         }),
         max_side: Some(64),
         last_page: Some(3),
-        ..DEFAULTS
+        ..Options::default()
     };
     for options in [reduced, window] {
         // A refusal is as good as a picture.

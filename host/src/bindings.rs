@@ -51,6 +51,26 @@ pub use files::exports::view_image::tool::remote;
 pub use files::view_image::tool::images;
 pub use files::{Files, FilesPre};
 
+impl Default for types::Options {
+    fn default() -> Self {
+        Self {
+            profile: None,
+            max_side: None,
+            scale_percent: None,
+            region: None,
+            page: None,
+            last_page: None,
+            detail: None,
+            budget: None,
+            purpose: None,
+            limits: None,
+            home: None,
+            working_directory: None,
+            aliases: None,
+        }
+    }
+}
+
 /// The same bindings for a store that runs its guests asynchronously.
 pub mod asynchronous {
     mod decoders {

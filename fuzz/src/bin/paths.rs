@@ -5,7 +5,7 @@
 
 use paths::{Entry, Kind, Location, Obstacle, Tree};
 use shared::types::Options;
-use view_image_fuzz::{DEFAULTS, assert_one_line};
+use view_image_fuzz::assert_one_line;
 
 /// Each root holds these. `Location` sees to it that nothing else can be named.
 const NODES: [(&str, Kind); 10] = [
@@ -79,7 +79,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let options = Options {
         home: Some("/r/d".to_owned()),
         working_directory: Some("/mnt/e".to_owned()),
-        ..DEFAULTS
+        ..Options::default()
     };
     match paths::resolve(&tree, path, Some(&options)) {
         Ok(file) => assert_eq!(kind_of(checked(&file.location)), Some(Kind::File)),

@@ -3,12 +3,12 @@
 
 use images::Image;
 use shared::types::Options;
-use view_image_fuzz::{DEFAULTS, image};
+use view_image_fuzz::image;
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let options = Options {
         profile: Some("text-only".to_owned()),
-        ..DEFAULTS
+        ..Options::default()
     };
     if let Ok(view) = image::render(Image::Bytes(file.to_vec()), options) {
         assert!(view.pictures.is_empty() && view.source.width > 0 && view.source.height > 0);

@@ -3,7 +3,7 @@
 
 use images::Image;
 use view_image_fuzz::image::{guarded, render};
-use view_image_fuzz::{DEFAULTS, png_checksums};
+use view_image_fuzz::png_checksums;
 
 /// It is added after the mutation, which could otherwise copy it into the pixels.
 const SECRET: &[u8; 16] = b"51.5007N 0.1246W";
@@ -21,7 +21,8 @@ fn with_secrets(file: &[u8]) -> Option<Vec<u8>> {
 }
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    let view = with_secrets(file).and_then(|file| render(Image::Bytes(file), DEFAULTS).ok());
+    let view =
+        with_secrets(file).and_then(|file| render(Image::Bytes(file), Default::default()).ok());
     for picture in view.into_iter().flat_map(|view| view.pictures) {
         let sent = base64_simd::STANDARD.decode_to_vec(picture.data).unwrap();
         assert_eq!(memchr::memmem::find(&sent, SECRET), None);

@@ -20,22 +20,6 @@ pub const NO_BUDGET: Budget = Budget {
     bytes: None,
 };
 
-const NO_OPTIONS: Options = Options {
-    profile: None,
-    max_side: None,
-    scale_percent: None,
-    region: None,
-    page: None,
-    last_page: None,
-    detail: None,
-    budget: None,
-    purpose: None,
-    limits: None,
-    home: None,
-    working_directory: None,
-    aliases: None,
-};
-
 pub struct Setup {
     pub dialect: Dialect,
     pub name: String,
@@ -55,7 +39,7 @@ impl Setup {
     /// `model` is the one that a request names.
     pub fn new(settings: Settings, model: Option<&str>) -> Result<Self> {
         let dialect = settings.dialect;
-        let mut options = settings.options.unwrap_or(NO_OPTIONS);
+        let mut options = settings.options.unwrap_or_default();
         let name = settings.name.unwrap_or_else(|| NAME.to_owned());
         let max_paths = settings.max_paths.unwrap_or(MAX_PATHS);
         check(&name, max_paths, &options)?;
@@ -126,7 +110,7 @@ impl Setup {
             budget: Some(budget),
             purpose: Some(Purpose::Guard),
             limits: self.options.limits,
-            ..NO_OPTIONS
+            ..Options::default()
         }
     }
 

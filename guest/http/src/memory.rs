@@ -15,31 +15,44 @@ const TOTAL_BYTES: u64 = 100 << 20;
 const FIXED_BYTES: u64 = 5 << 20;
 /// The largest body.
 pub const BODY_BYTES: usize = 32 << 20;
-/// The pictures that this component holds at one time, as base64.
-pub const PICTURE_BYTES: u64 = 16 << 20;
 
 /// What has been set aside so far.
 pub struct Room {
-    taken: u64,
+    /// The body's buffer. What the body leaves of it is free for this component again.
+    reserved: u64,
+    own: u64,
+    others: u64,
 }
 
 impl Room {
     /// For a body of `length` bytes that was read into a buffer of `reserved`.
     pub fn beside(length: usize, reserved: usize) -> Self {
         Self {
-            taken: FIXED_BYTES + (length as u64 + PICTURE_BYTES).max(reserved as u64),
+            reserved: reserved as u64,
+            own: length as u64,
+            others: 0,
         }
     }
 
-    pub fn take(&mut self, bytes: u64) -> Result<(), Refusal> {
-        self.taken += bytes;
-        if self.taken <= TOTAL_BYTES {
+    pub fn rest(&self) -> u64 {
+        TOTAL_BYTES.saturating_sub(self.taken())
+    }
+
+    /// Sets `bytes` aside in this component.
+    pub fn keep(&mut self, bytes: u64) {
+        self.own += bytes;
+    }
+
+    /// Sets `bytes` aside in another component, which is about to be called.
+    pub fn lend(&mut self, bytes: u64) -> Result<(), Refusal> {
+        self.others += bytes;
+        if self.taken() <= TOTAL_BYTES {
             return Ok(());
         }
         let message = format!(
             "the request could need {} bytes of memory, over the limit of {TOTAL_BYTES}. \
              Send fewer or smaller images, or fewer turns.",
-            self.taken
+            self.taken()
         );
         Err(Refusal::new(413, "out-of-memory", message))
     }
@@ -47,13 +60,17 @@ impl Room {
     /// Gives the rest to the decoders, which get a copy of a file of up to `largest_file` bytes
     /// before they can refuse it.
     pub fn for_decoders(mut self, largest_file: usize) -> Result<Limits, Refusal> {
-        let rest = TOTAL_BYTES.saturating_sub(self.taken);
-        self.take(largest_file as u64)?;
+        let rest = self.rest();
+        self.lend(largest_file as u64)?;
         Ok(Limits {
             file_bytes: None,
             pixels: None,
             memory_bytes: Some(rest),
         })
+    }
+
+    fn taken(&self) -> u64 {
+        FIXED_BYTES + self.own.max(self.reserved) + self.others
     }
 }
 

@@ -70,17 +70,7 @@ impl Query {
         Ok(Options {
             profile: self.text("profile")?,
             max_side: self.number("max-side")?,
-            scale_percent: None,
-            region: None,
-            page: None,
-            last_page: None,
-            detail: None,
-            budget: None,
-            purpose: None,
-            limits: None,
-            home: None,
-            working_directory: None,
-            aliases: None,
+            ..Options::default()
         })
     }
 

@@ -4,12 +4,14 @@ use serde_json::{Value, json};
 use shared::types::{Budget, Detail, Fault, Options, Picture, Region, View};
 
 use crate::body;
-use crate::memory::PICTURE_BYTES;
 use crate::query::Query;
 use crate::refusal::Refusal;
 use crate::response::Response;
 use crate::view_image::tool::images::{self, Image};
 use crate::wasi::http::types::IncomingRequest;
+
+/// The pictures of a view, as base64.
+const PICTURE_BYTES: u64 = 16 << 20;
 
 pub fn serve(request: &IncomingRequest, mut query: Query) -> Result<Response, Refusal> {
     let name = query.text("name")?;
@@ -23,7 +25,8 @@ pub fn serve(request: &IncomingRequest, mut query: Query) -> Result<Response, Re
 fn view(request: &IncomingRequest, name: Option<&str>, query: Query) -> Result<View, Refusal> {
     let mut options = options(query)?;
     check_options(&options)?;
-    let (bytes, room) = body::read(request)?;
+    let (bytes, mut room) = body::read(request)?;
+    room.keep(PICTURE_BYTES);
     options.limits = Some(room.for_decoders(bytes.len())?);
     Ok(images::render(name, &Image::Bytes(bytes), Some(&options))?)
 }

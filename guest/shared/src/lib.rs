@@ -14,6 +14,26 @@ wit_bindgen::generate!({
 
 pub use view_image::tool::types;
 
+impl Default for types::Options {
+    fn default() -> Self {
+        Self {
+            profile: None,
+            max_side: None,
+            scale_percent: None,
+            region: None,
+            page: None,
+            last_page: None,
+            detail: None,
+            budget: None,
+            purpose: None,
+            limits: None,
+            home: None,
+            working_directory: None,
+            aliases: None,
+        }
+    }
+}
+
 impl types::Error {
     /// An error about the file called `name`, whose message opens with that name.
     pub fn about(name: Option<&str>, kind: types::Fault, problem: impl std::fmt::Display) -> Self {

@@ -15,6 +15,7 @@ mod parse;
 mod pictures;
 mod simplify;
 mod source;
+mod strokes;
 mod viewport;
 
 use resvg::{tiny_skia, usvg};
@@ -30,6 +31,8 @@ pub const MAX_TEXT_BYTES: usize = 64 << 20;
 pub const MAX_DEPTH: usize = 200;
 /// The most elements, counting each copy that `use` makes. This is resvg's own limit.
 pub const MAX_ELEMENTS: usize = 1_000_000;
+/// The widest stroke, in the picture's pixels. Past it, a 32-bit float cannot place an edge.
+pub const MAX_STROKE_PIXELS: usize = 1 << 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Error {
@@ -41,6 +44,7 @@ pub enum Error {
     TooLong,
     TooDeep,
     TooManyElements,
+    StrokeTooWide,
 }
 
 pub struct Drawing {
@@ -126,6 +130,10 @@ impl Drawing {
             size.width as f32 / window.width as f32,
             size.height as f32 / window.height as f32,
         );
+        let widest = strokes::widest(self.tree.root()) * transform.sx.max(transform.sy);
+        if widest > MAX_STROKE_PIXELS as f32 {
+            return Err(Error::StrokeTooWide);
+        }
         let omission =
             pictures::watch(|| resvg::render(&self.tree, transform, &mut pixmap.as_mut()));
         Ok((pixmap.take(), omission))

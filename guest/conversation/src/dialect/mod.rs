@@ -61,6 +61,8 @@ pub struct Turn<'a> {
     pub json: Json<'a>,
     /// Its index in the request's list. A system prompt has none.
     pub index: Option<usize>,
+    /// Gemini takes one turn in the place of the list.
+    pub is_unlisted: bool,
     pub role: Role,
     /// Its string or list of parts.
     pub content: Option<Json<'a>>,

@@ -55,10 +55,10 @@ pub fn read<'a>(dialect: Dialect, request: Json<'a>) -> Result<Vec<Turn<'a>>> {
     for (index, message) in list.into_iter().flat_map(Json::items).enumerate() {
         turns.push(reader.turn(message, index));
     }
-    turns.extend(
-        list.filter(|list| list.is_object())
-            .map(|only| reader.turn(only, 0)),
-    );
+    turns.extend(list.filter(|list| list.is_object()).map(|only| Turn {
+        is_unlisted: true,
+        ..reader.turn(only, 0)
+    }));
     Ok(turns)
 }
 
@@ -73,6 +73,7 @@ impl<'a> Turn<'a> {
         Self {
             json,
             index,
+            is_unlisted: false,
             role,
             content: None,
             holders: Vec::new(),

@@ -6,15 +6,18 @@ use std::mem;
 use base64_simd::STANDARD;
 use shared::types::{Error, Fault, View};
 
-use crate::memory::{PICTURE_BYTES, Room};
+use crate::memory::Room;
 use crate::refusal::Refusal;
 use crate::view;
 use crate::view_image::tool::conversation::{Failure, Job, Origin, Outcome, Piece, Span, Viewed};
 use crate::view_image::tool::images::{self, Image};
 
-/// Pictures beyond this are made again when they are sent. The rest of their room is for the one
-/// that is being made.
-const KEPT_BYTES: u64 = PICTURE_BYTES / 2;
+/// The picture that is being made, as base64.
+const PICTURE_BYTES: u64 = 8 << 20;
+/// The most that earlier pictures may take. Those that find no room are made again to be sent.
+const KEPT_BYTES: u64 = 8 << 20;
+/// The decoders come before those pictures, up to what a phone's photo needs.
+const PHOTO_BYTES: u64 = 56 << 20;
 
 pub struct Jobs {
     request: String,
@@ -23,13 +26,16 @@ pub struct Jobs {
     file: Vec<u8>,
     /// Each job's pictures, unless there was no room for them.
     kept: Vec<Option<Vec<String>>>,
+    kept_bytes: u64,
 }
 
 impl Jobs {
     pub fn new(request: String, mut plan: Vec<Job>, mut room: Room) -> Result<Self, Refusal> {
         let lengths = plan.iter().map(|job| base64(&request, job).len() / 4 * 3);
         let largest = lengths.max().unwrap_or(0);
-        room.take(largest as u64)?;
+        room.keep(largest as u64 + PICTURE_BYTES);
+        let kept_bytes = room.rest().saturating_sub(PHOTO_BYTES).min(KEPT_BYTES);
+        room.keep(kept_bytes);
         let limits = room.for_decoders(largest)?;
         for job in &mut plan {
             job.options.limits = Some(limits);
@@ -39,6 +45,7 @@ impl Jobs {
             plan,
             file: Vec::with_capacity(largest),
             kept: Vec::new(),
+            kept_bytes,
         })
     }
 
@@ -74,7 +81,7 @@ impl Jobs {
                 digest: None,
             }));
             made += data.iter().map(|data| data.len() as u64).sum::<u64>();
-            self.kept.push((made <= KEPT_BYTES).then_some(data));
+            self.kept.push((made <= self.kept_bytes).then_some(data));
         }
         Ok(outcomes)
     }

@@ -22,7 +22,7 @@ pub fn serve(request: &IncomingRequest, mut query: Query) -> Result<Response, Re
     let (bytes, mut room) = body::read(request)?;
     let text = String::from_utf8(bytes)
         .map_err(|error| Refusal::invalid_request(format!("the request is not UTF-8: {error}")))?;
-    room.take(memory::for_conversation(text.as_bytes()))?;
+    room.lend(memory::for_conversation(text.as_bytes()))?;
 
     let plan = wit::plan_request(&settings, guard, &text).map_err(Refusal::invalid_request)?;
     let mut jobs = Jobs::new(text, plan, room)?;

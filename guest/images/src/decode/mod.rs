@@ -82,17 +82,22 @@ impl<'a> Opened<'a> {
         }
     }
 
-    /// For a size at which a library stops, so that the limit on pixels words the refusal.
+    /// For a size at which a library stops, so that one of our limits words the refusal.
     fn oversized(size: Size) -> Self {
-        Self::new(Oversized, Header::plain(size))
+        Self::new(Oversized(size), Header::plain(size))
     }
 }
 
-struct Oversized;
+struct Oversized(Size);
 
 impl Decoder for Oversized {
     fn decode(&self, _: Region, _: Size, _: &mut Vec<Note>) -> Result<Pixels> {
         Err(Problem::unsupported("an image of this size in this format"))
+    }
+
+    /// Two frames of 16-bit RGBA.
+    fn held_bytes(&self, _: Region, _: Size) -> Option<u64> {
+        Some(self.0.area().saturating_mul(16).min(u64::MAX / 2))
     }
 }
 

@@ -4,6 +4,7 @@ use shared::types::{Region, Size};
 
 use super::scale::{Span, scale_plane};
 use super::{Bitmap, Layout, interleave, ycc};
+use crate::geometry::Area;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PlaneModel {
@@ -16,6 +17,16 @@ pub enum PlaneModel {
     /// As Adobe writes it: 0 is full ink.
     InvertedCmyk,
     Ycck,
+}
+
+impl PlaneModel {
+    /// What [`Planes::into_bitmap`] holds beyond three planes and their RGB.
+    pub fn packing_bytes(self, size: Size) -> u64 {
+        match self {
+            Self::Grey | Self::Ycc | Self::VideoYcc => 0,
+            Self::Rgb | Self::InvertedCmyk | Self::Ycck => 8 * size.area(),
+        }
+    }
 }
 
 pub struct Planes {

@@ -70,6 +70,8 @@ impl<'a> Page<'a> {
 
     /// Refuses to show `region` at `size` if that could pass the limit on memory.
     pub fn afford(&self, region: Region, size: Size) -> Result<()> {
+        /// As three planes and their RGB, or as RGBA.
+        const DECODED_BYTES_PER_PIXEL: u64 = 6;
         /// As RGBA, turned or cropped, encoded, and as base64.
         const PICTURE_BYTES_PER_PIXEL: u64 = 10;
         /// For the decoder's rows, of which there are four, with up to eight bytes a pixel.
@@ -79,15 +81,14 @@ impl<'a> Page<'a> {
         let (source, limit) = (self.header.size, self.request.max_memory_bytes);
         let (window, stored) = self.stored(region, size);
         let frames = || if self.header.is_vector { size } else { source }.area() * 8;
-        let needed = FIXED_BYTES
-            + self.file_bytes
-            + self
-                .decoder
-                .held_bytes(window, stored)
-                .unwrap_or_else(frames)
+        let held = self.decoder.held_bytes(window, stored);
+        let decoding = held.unwrap_or_else(frames)
             + u64::from(source.width) * ROW_BYTES_PER_PIXEL
             + Scaler::held_bytes(window.size(), stored)
-            + size.area() * PICTURE_BYTES_PER_PIXEL;
+            + size.area() * DECODED_BYTES_PER_PIXEL;
+        // What the decoder held is free again by then.
+        let finishing = size.area() * PICTURE_BYTES_PER_PIXEL;
+        let needed = FIXED_BYTES + self.file_bytes + decoding.max(finishing);
         if needed > limit {
             return Err(Problem::out_of_memory(needed, limit));
         }

@@ -1,10 +1,11 @@
 //! The common decoders keep to `limits.memory-bytes` by themselves, for hosts that set no cap.
 
 use image::{DynamicImage, ImageFormat, imageops};
+use jpeg_encoder::ColorType;
 use view_image::bindings::types::{Detail, Fault, Limits, Options, Purpose, Region};
 use view_image::bindings::{Decoders, Image};
 use view_image_tests::fixtures::jpeg::{Jpeg, SamplingFactor};
-use view_image_tests::fixtures::scene::{photo, text, text_on_clear};
+use view_image_tests::fixtures::scene::{noise, photo, text, text_on_clear};
 use view_image_tests::fixtures::tiff::Page;
 use view_image_tests::fixtures::{self, Metadata, gif, png, webp};
 use wasmtime::component::Linker;
@@ -15,22 +16,6 @@ use crate::pictures::in_every_format;
 
 /// Large enough that a frame outweighs the fixed allowance, and must be scaled.
 const SIZE: (u32, u32) = (2400, 1500);
-
-const PLAIN: Options = Options {
-    profile: None,
-    max_side: None,
-    scale_percent: None,
-    region: None,
-    page: None,
-    last_page: None,
-    detail: None,
-    budget: None,
-    purpose: None,
-    limits: None,
-    home: None,
-    working_directory: None,
-    aliases: None,
-};
 
 /// The size of the linear memory.
 struct Meter(u64);
@@ -81,10 +66,20 @@ fn files() -> Vec<(&'static str, Vec<u8>)> {
         progressive: true,
         ..Jpeg::with(Metadata::oriented(6))
     };
+    let turned_p3 = Jpeg::with(Metadata {
+        icc: Some(moxcms::ColorProfile::new_display_p3().encode().unwrap()),
+        ..Metadata::oriented(6)
+    });
     let deep = DynamicImage::from(clear.clone()).into_rgba16();
     let mut files = in_every_format(&image);
     files.extend([
         ("turned jpeg", full_chroma.encode(&image)),
+        ("noisy jpeg", turned_p3.encode(&noise(width, height))),
+        ("noisy png", png::plain(noise(width, height))),
+        (
+            "cmyk jpeg",
+            Jpeg::default().encode_samples(&page, SIZE, ColorType::Cmyk),
+        ),
         ("clear png", png::plain(clear.clone())),
         ("16-bit png", png::plain(deep.clone())),
         ("tall png", png::plain(text(700, 9000, [0; 3], [255; 3]))),
@@ -108,7 +103,7 @@ fn files() -> Vec<(&'static str, Vec<u8>)> {
 fn every_format_stays_within_the_lowest_limit_that_admits_it() {
     let small = Options {
         max_side: Some(200),
-        ..PLAIN
+        ..Options::default()
     };
     let zoom = Options {
         region: Some(Region {
@@ -118,18 +113,18 @@ fn every_format_stays_within_the_lowest_limit_that_admits_it() {
             height: 1200,
         }),
         detail: Some(Detail::Original),
-        ..PLAIN
+        ..Options::default()
     };
     let guard = Options {
         profile: Some("claude-4.7".to_owned()),
         purpose: Some(Purpose::Guard),
-        ..PLAIN
+        ..Options::default()
     };
     let mut over = Vec::new();
     for (format, file) in files() {
         let cut = &file[..file.len() * 9 / 10];
         for (case, file, options) in [
-            ("whole", &file[..], &PLAIN),
+            ("whole", &file[..], &Options::default()),
             ("small", &file, &small),
             ("zoom", &file, &zoom),
             ("guard", &file, &guard),

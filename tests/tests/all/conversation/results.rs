@@ -53,6 +53,10 @@ fn gemini_nests_images_from_version_3() {
         None
     );
     assert_eq!(older["contents"][1]["parts"][1], image);
+
+    let unlisted = json!({"contents": request["contents"][0]});
+    let tool = tool(Dialect::Gemini, with_profile("gemini-2.5-pro"));
+    assert_eq!(prepare_with(&tool, &unlisted), older);
 }
 
 #[test]

@@ -31,11 +31,14 @@ fn a_12_megapixel_photo_fits() {
 fn a_request_of_20_megabytes_fits() {
     let screenshot = png::plain(photo(640, 400));
     for (what, file) in [("photos", &*PHOTO), ("small images", &screenshot)] {
-        let data = base64(file);
-        let count = 20_000_000_usize.div_ceil(data.len());
-        let request = request_with(vec![data; count]);
+        let mut images = vec![base64(file); 20_000_000 / base64(file).len()];
+        while images.concat().len() < 20_000_000 {
+            images.push(base64(&screenshot));
+        }
+        let count = images.len();
+        let request = request_with(images);
         let reply = post(PREPARE, &request);
-        let what = format!("{count} {what} in {} bytes", request.len());
+        let what = format!("{what}, {count} in {} bytes", request.len());
         assert_takes_at_most(&reply, 90, &what);
         assert!(reply.body == prepared_by_the_host(&request).body);
         let undeclared = send(Request::post(PREPARE), chunks(request.as_bytes()));
@@ -53,7 +56,7 @@ fn pictures_that_outgrow_their_room_are_all_sent() {
         .unwrap()
         .write_frame(&gif::Frame::from_indexed_pixels(2700, 1000, pixels, None))
         .unwrap();
-    let request = request_with(vec![base64(&file); 10]);
+    let request = request_with(vec![base64(&file); 12]);
     let reply = post(PREPARE, &request);
     assert!(reply.body.len() > 16 * MIB, "{}", reply.body.len());
     assert!(reply.body == prepared_by_the_host(&request).body);
@@ -99,7 +102,7 @@ fn no_shape_of_request_passes_the_limit_before_it_is_refused() {
         ("openai-chat", &|length| output(list(&tiny, length))),
     ];
     for (index, (dialect, shape)) in shapes.into_iter().enumerate() {
-        let lengths = std::iter::successors(Some(40_000), |length| Some(length * 3 / 2));
+        let lengths = std::iter::successors(Some(10_000), |length| Some(length * 3 / 2));
         let mut outcomes = lengths.map(|length| {
             let reply = post(&format!("/prepare?dialect={dialect}"), shape(length));
             println!("shape {index}, {length} bytes: {} MiB", reply.memory / MIB);

@@ -133,6 +133,24 @@ fn fill_bytes_and_stray_bytes_between_segments_do_no_harm() {
 }
 
 #[test]
+fn a_fill_byte_before_a_stuffed_byte_is_not_passed_on() {
+    let has = |file: &[u8], bytes: &[u8]| file.windows(bytes.len()).position(|it| it == bytes);
+    let mut file = Jpeg::default().encode(&photo(320, 240));
+    let scan = find(&file, SCAN).start;
+    file.insert(scan + has(&file[scan..], b"\xff\0").unwrap(), 0xff);
+    assert_eq!(has(&show(&file).file, b"\xff\xff\0"), None);
+}
+
+#[test]
+fn a_segment_too_short_for_its_length_is_not_passed_on() {
+    let image = card(320, 240);
+    let mut file = Jpeg::default().encode(&image);
+    let at = find(&file, SCAN).start;
+    file.splice(at..at, [0xff, HUFFMAN_TABLES, 0, 1]);
+    show(&file).assert_shows(&image, "");
+}
+
+#[test]
 fn a_thumbnail_in_the_exif_is_not_taken_for_the_image() {
     let image = card(320, 240);
     let thumbnail = Jpeg::default().encode(&photo(80, 60));

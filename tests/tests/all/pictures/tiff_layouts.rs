@@ -50,3 +50,13 @@ fn a_palette_has_its_colours_under_an_alpha_channel() {
     );
     assert!(shown.says("transparen"), "{}", shown.text);
 }
+
+#[test]
+fn a_tag_that_claims_millions_of_values_is_passed_over() {
+    let (_, page) = fax::pages().swap_remove(0);
+    let mut file = page.set(tag::T4_OPTIONS, &[0]).encode();
+    let entry = [&tag::T4_OPTIONS.to_le_bytes()[..], &[3, 0, 1, 0, 0, 0]].concat();
+    let at = file.windows(8).position(|bytes| bytes == entry).unwrap();
+    file[at + 7] = 8;
+    assert!(show(&file).pixels == fax::drawing());
+}

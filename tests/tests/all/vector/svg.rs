@@ -113,3 +113,16 @@ fn nesting_is_drawn_up_to_its_limit_and_refused_past_it() {
         assert!(error.to_string().contains("more than 200 levels"));
     }
 }
+
+#[test]
+fn a_stroke_of_any_width_is_drawn_or_refused() {
+    let sandbox = crate::support::engine().sandbox().build().unwrap();
+    for (width, outcome) in [("1e5", "shown"), ("4e9", "too-complex")] {
+        let file = format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="90" height="60">
+            <path d="M1 1L20 3Q9 9 4 20z" stroke="red" stroke-width="{width}"/></svg>"#
+        );
+        let answer = sandbox.view_bytes_blocking(None, file, &Default::default());
+        assert_eq!(answer.map_or_else(|it| it.kind(), |_| "shown"), outcome);
+    }
+}

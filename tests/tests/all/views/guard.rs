@@ -15,17 +15,7 @@ fn guard(file: &[u8], profile: &str) -> View {
     let options = Options {
         profile: Some(profile.to_owned()),
         purpose: Some(Purpose::Guard),
-        max_side: None,
-        scale_percent: None,
-        region: None,
-        page: None,
-        last_page: None,
-        detail: None,
-        budget: None,
-        limits: None,
-        home: None,
-        working_directory: None,
-        aliases: None,
+        ..Options::default()
     };
     render(None, &Image::Bytes(file.to_vec()), Some(&options))
         .unwrap()

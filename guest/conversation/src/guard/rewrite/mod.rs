@@ -3,6 +3,7 @@
 mod holder;
 mod reasoning;
 
+use std::ops::Range;
 use std::ptr;
 
 use super::cuts::Replay;
@@ -10,7 +11,7 @@ use super::survey::Survey;
 use super::verdict::Verdict;
 use crate::dialect::write::{self, Content};
 use crate::dialect::{Role, Turn};
-use crate::rope::Edits;
+use crate::rope::{Edits, Rope};
 use crate::wit::{Action, Change};
 use holder::HolderEditor;
 use reasoning::Validity;
@@ -22,6 +23,7 @@ pub struct Rewriter<'a> {
     changes: Vec<Change>,
     /// Labels and images that wait for the next place that may hold them.
     moved: Vec<Content>,
+    has_added_turn: bool,
 }
 
 impl<'a> Rewriter<'a> {
@@ -35,6 +37,7 @@ impl<'a> Rewriter<'a> {
             edits: Edits::default(),
             changes: Vec::new(),
             moved: Vec::new(),
+            has_added_turn: false,
         };
         let last_input = survey
             .turns
@@ -59,6 +62,11 @@ impl<'a> Rewriter<'a> {
                 editor.finish();
             }
             rewriter.place_moved(survey.turns.get(index + 1).map(|next| next.role));
+        }
+        if rewriter.has_added_turn && rewriter.turn.is_unlisted {
+            let Range { start, end } = rewriter.turn.json.range();
+            rewriter.edits.insert(start, "[");
+            rewriter.edits.insert(end, "]");
         }
         let limit = survey.setup.profile.max_request_bytes;
         if replay.text_bytes > limit {
@@ -96,7 +104,7 @@ impl<'a> Rewriter<'a> {
             && setup.profile.assistant_turn_before_images
             && (!moved.is_empty() || next == Some(Role::User));
         if needs_bridge {
-            self.edits.follow(turn.json, [write::bridge(dialect)]);
+            self.add_turn(write::bridge(dialect));
             self.report(
                 Action::TurnAdded,
                 "the model takes no user message after a tool result",
@@ -111,9 +119,13 @@ impl<'a> Rewriter<'a> {
             (_, Some(content)) if joins_turn => {
                 write::append(dialect, &mut self.edits, content, moved)
             }
-            _ => self
-                .edits
-                .follow(turn.json, [write::user_message(dialect, moved)]),
+            _ => self.add_turn(write::user_message(dialect, moved)),
         }
+    }
+
+    /// Puts `message` after this turn.
+    fn add_turn(&mut self, message: Rope) {
+        self.edits.follow(self.turn.json, [message]);
+        self.has_added_turn = true;
     }
 }

@@ -69,6 +69,9 @@ fn problem(error: Error) -> Problem {
             "bytes of text, once inflated and with its entities expanded",
         ),
         Error::TooDeep => Problem::too_complex(svg::MAX_DEPTH, "levels of nested elements"),
+        Error::StrokeTooWide => {
+            Problem::too_complex(svg::MAX_STROKE_PIXELS, "pixels in the width of a stroke")
+        }
         Error::TooManyElements => Problem::too_complex(
             svg::MAX_ELEMENTS,
             "elements, counting the copies that <use> makes, or its copies or labels nest too deeply",

@@ -5,10 +5,14 @@ const PADDING: usize = 16;
 
 /// The coded data of one restart interval, without stuffed bytes and in reverse: WebAssembly has
 /// no big-endian load, and a little-endian one going backwards does the same.
-#[derive(Default)]
 pub struct Interval(Vec<u8>);
 
 impl Interval {
+    /// With room for any interval of a scan's `data`, so that it never moves.
+    pub fn with_room_for(data: &[u8]) -> Self {
+        Self(Vec::with_capacity(data.len() + PADDING))
+    }
+
     /// Loads the interval that starts `data` and moves past it. Returns the number of the restart
     /// marker that ends it, if one does.
     pub fn load(&mut self, data: &mut &[u8]) -> Option<u8> {

@@ -227,8 +227,9 @@ impl Decoder for Jpeg<'_> {
 
     fn held_bytes(&self, window: Region, size: Size) -> Option<u64> {
         // A scan is copied without its stuffed bytes, and so is a file that was cut.
-        let copies = 2 * self.file.len() as u64;
-        (self.is_ordinary()).then(|| copies + reduced::held_bytes(&self.metadata, window, size))
+        let copies = (1 + u64::from(matches!(self.file, Cow::Owned(_)))) * self.file.len() as u64;
+        let planes = reduced::held_bytes(&self.metadata, window, size);
+        (self.is_ordinary()).then_some(copies + planes + self.model.packing_bytes(size))
     }
 
     fn is_sound(&self) -> bool {

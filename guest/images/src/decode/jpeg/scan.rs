@@ -61,7 +61,7 @@ impl Scan<'_> {
         } else {
             self.restart_interval
         };
-        let (mut data, mut interval) = (self.data, Interval::default());
+        let (mut data, mut interval) = (self.data, Interval::with_room_for(self.data));
         let (mut number, mut decoded, mut reached) = (0, 0, 0);
         let (mut untidy, mut damaged) = (false, false);
         let mut held_row = None;

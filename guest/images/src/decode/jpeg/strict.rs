@@ -1,12 +1,15 @@
 //! What other decoders refuse although ours copes, and so must not be passed on.
 
 use libjpeg_turbo_rs::decode::marker::{JpegMetadata, ScanInfo};
+use memchr::memmem;
 
 use super::segments::{END_OF_IMAGE, HUFFMAN_TABLES, START_OF_SCAN, Segment};
 
 const HUFFMAN_FRAMES: std::ops::RangeInclusive<u8> = 0xc0..=0xc2;
 const QUANTISERS: u8 = 0xdb;
 const RESTART_INTERVAL: u8 = 0xdd;
+/// Fill bytes may stand before a marker only, and not before a stuffed byte.
+const FILL_IN_DATA: &[u8] = b"\xff\xff\0";
 
 pub fn is_read_everywhere(segments: &[Segment], jpeg: &JpegMetadata) -> bool {
     let components = jpeg.frame.components.iter();
@@ -14,18 +17,23 @@ pub fn is_read_everywhere(segments: &[Segment], jpeg: &JpegMetadata) -> bool {
         .map(|info| (info.horizontal_sampling, info.vertical_sampling))
         .collect();
     let is_valid = |segment: &Segment| match (segment.marker, segment.payload()) {
+        (END_OF_IMAGE, _) => true,
+        // A length counts its own two bytes.
+        _ if segment.raw.len() < 4 => false,
         (HUFFMAN_TABLES, tables) => are_valid_tables(tables).is_some(),
         (QUANTISERS, tables) => {
             tables.len() % 65 == 0 && tables.chunks(65).all(|table| table[0] < 4)
         }
         (RESTART_INTERVAL, interval) => interval.len() == 2,
-        (START_OF_SCAN, scan) => scan
-            .first()
-            .is_some_and(|&count| segment.raw[2..4] == [0, count.wrapping_mul(2).wrapping_add(6)]),
+        (START_OF_SCAN, scan) => {
+            let has_length =
+                |count: &u8| segment.raw[2..4] == [0, count.wrapping_mul(2).wrapping_add(6)];
+            scan.first().is_some_and(has_length) && memmem::find(scan, FILL_IN_DATA).is_none()
+        }
         (marker, frame) if HUFFMAN_FRAMES.contains(&marker) => {
             frame.len() == 6 + 3 * samplings.len()
         }
-        (marker, _) => marker == END_OF_IMAGE || segment.is_metadata(),
+        _ => segment.is_metadata(),
     };
     matches!(
         samplings[..],

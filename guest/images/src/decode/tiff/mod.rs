@@ -33,8 +33,8 @@ struct Tiff<'a> {
 }
 
 fn reader<R: Read + Seek>(input: R, index: usize) -> Result<tiff::decoder::Decoder<R>, TiffError> {
+    // The other limit stays: it bounds the values that a tag may claim, and we bring the frame.
     let mut limits = Limits::default();
-    limits.decoding_buffer_size = usize::MAX;
     limits.intermediate_buffer_size = usize::MAX;
     let mut reader = tiff::decoder::Decoder::new(input)?.with_limits(limits);
     if index > 0 {

@@ -51,6 +51,7 @@ pub use files::exports::view_image::tool::remote;
 pub use files::view_image::tool::images;
 pub use files::{Files, FilesPre};
 
+#[allow(clippy::derivable_impls, reason = "the type is generated")]
 impl Default for types::Options {
     fn default() -> Self {
         Self {

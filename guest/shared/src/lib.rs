@@ -14,6 +14,7 @@ wit_bindgen::generate!({
 
 pub use view_image::tool::types;
 
+#[allow(clippy::derivable_impls, reason = "the type is generated")]
 impl Default for types::Options {
     fn default() -> Self {
         Self {

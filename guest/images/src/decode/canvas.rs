@@ -3,6 +3,7 @@
 use shared::types::{Region, Size};
 
 use crate::geometry::{Area, clamp, whole};
+use crate::pixels::is_opaque;
 
 /// What becomes of a frame's rectangle before the next frame is drawn.
 #[derive(Clone, Copy, PartialEq)]
@@ -104,13 +105,13 @@ impl Canvas {
 
     fn paint_rows(&mut self, region: Region, pixels: &[[u8; 4]], blend: bool) {
         for (y, row) in (region.y..).zip(pixels.chunks(region.width as usize)) {
-            self.paint(region.x, y, row.iter().copied(), blend);
+            self.paint(region.x, y, row, blend);
         }
     }
 
     /// Paints rightwards from `x`, `y`, as far as the canvas goes.
     #[inline]
-    pub fn paint(&mut self, x: u32, y: u32, pixels: impl Iterator<Item = [u8; 4]>, blend: bool) {
+    pub fn paint(&mut self, x: u32, y: u32, pixels: &[[u8; 4]], blend: bool) {
         let span = self.span(x, y);
         let Region {
             x: left,
@@ -125,11 +126,14 @@ impl Canvas {
             0..0
         };
         if watched.is_empty() {
+            if pixels.len() <= span.len() && is_opaque(pixels.as_flattened()) {
+                return self.pixels[span][..pixels.len()].copy_from_slice(pixels);
+            }
             let pairs = self.pixels[span].iter_mut().zip(pixels);
-            return pairs.for_each(|(pixel, new)| *pixel = painted(*pixel, new, blend));
+            return pairs.for_each(|(pixel, &new)| *pixel = painted(*pixel, new, blend));
         }
         let (mut fingerprint, mut changed) = (self.fingerprint, self.changed);
-        for ((at, pixel), new) in (span.start..).zip(&mut self.pixels[span]).zip(pixels) {
+        for ((at, pixel), &new) in (span.start..).zip(&mut self.pixels[span]).zip(pixels) {
             let new = painted(*pixel, new, blend);
             if new != *pixel {
                 if watched.contains(&at) {

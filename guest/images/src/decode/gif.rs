@@ -9,6 +9,7 @@ use super::canvas::{Canvas, Disposal, Placement};
 use super::{Header, Opened, Paging};
 use crate::format::Format;
 use crate::geometry::{Area, size};
+use crate::lanes::padded;
 use crate::note::Note;
 use crate::pixels::{Colour, MISSING, differ};
 use crate::problem::{Problem, Result};
@@ -123,25 +124,21 @@ impl Frames for GifFrames<'_> {
             .iter()
             .flat_map(|&(first, step)| (y + first..y + height).step_by(step));
         let (mut indices, mut decoded) = (vec![0; width as usize], 0);
+        let mut colours = [[0; 4]; RUN];
         for (count, y) in (0..).zip(rows) {
             if decoded < count || !self.0.fill_buffer(&mut indices).unwrap_or(false) {
-                canvas.paint(
-                    x,
-                    y,
-                    std::iter::repeat_n([MISSING, MISSING, MISSING, u8::MAX], indices.len()),
-                    false,
-                );
+                let grey = [MISSING, MISSING, MISSING, u8::MAX];
+                canvas.paint(x, y, &vec![grey; indices.len()], false);
                 continue;
             }
             decoded += 1;
             for (x, run) in (x..).step_by(RUN).zip(indices.chunks(RUN)) {
                 if clear.is_none_or(|clear| differ(run, &clear[..run.len()])) {
-                    canvas.paint(
-                        x,
-                        y,
-                        run.iter().map(|&index| palette[usize::from(index)]),
-                        true,
-                    );
+                    // In batches, so that the loop is unrolled.
+                    for (to, from) in colours.as_chunks_mut().0.iter_mut().zip(run.chunks(16)) {
+                        *to = padded::<16>(from).map(|index| palette[usize::from(index)]);
+                    }
+                    canvas.paint(x, y, &colours[..run.len()], true);
                 }
             }
         }

@@ -10,25 +10,13 @@ pub const RUN: usize = 16;
 const ALPHA: u8x16 = u8x16::from_array([0, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0, 255]);
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Run {
+enum Run {
     Opaque,
     Clear,
     Mixed,
 }
 
 impl Run {
-    /// For each run of a row. The last may be short.
-    pub fn each(row: &[[u8; 4]]) -> Vec<Self> {
-        let (runs, rest) = row.as_chunks();
-        let mut each: Vec<_> = runs.iter().map(Self::of).collect();
-        each.extend(rest.last().map(|&last| {
-            Self::of(&std::array::from_fn(|at| {
-                rest.get(at).copied().unwrap_or(last)
-            }))
-        }));
-        each
-    }
-
     #[inline(always)]
     fn of(pixels: &[[u8; 4]; RUN]) -> Self {
         Self::of_quads(quads(pixels.as_flattened()))

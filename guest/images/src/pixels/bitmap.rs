@@ -1,10 +1,12 @@
 //! Interleaved 8-bit pixels, and the steps that move them.
 
 use shared::types::{Region, Size};
+use wide::u8x16;
 
 use super::orient::orient;
 use super::scale::Scaler;
 use crate::geometry::{Area, Orientation, size};
+use crate::lanes::{load, padded, table};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Layout {
@@ -56,14 +58,15 @@ impl Bitmap {
     }
 
     pub fn is_grey(&self) -> bool {
-        let is_neutral = |pixels: &[[u8; 3]]| {
-            pixels
-                .iter()
-                .fold(0, |tint, &[r, g, b]| tint | r ^ g | g ^ b)
-                == 0
+        /// Of sixteen pixels, the samples that have a next one in their own pixel.
+        const PAIRED: [u8; 48] = table!(at < 48 => if at % 3 < 2 { 255 } else { 0 });
+        let (blocks, rest) = self.data.as_chunks::<48>();
+        let is_neutral = |block: &[u8; 48]| {
+            let tint = |at| (load(block, at) ^ load(block, at + 1)) & load(&PAIRED, at);
+            tint(0) | tint(16) | tint(31) == u8x16::ZERO
         };
         self.layout == Layout::Grey
-            || self.layout == Layout::Rgb && self.data.as_chunks().0.chunks(256).all(is_neutral)
+            || self.layout == Layout::Rgb && blocks.iter().chain([&padded(rest)]).all(is_neutral)
     }
 
     /// With one channel, if the three say the same.
@@ -188,4 +191,24 @@ pub fn interleave(data: &[u8], planes: usize, sample_bytes: usize) -> Vec<u8> {
         }
     }
     pixels
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_tinted_sample_anywhere_makes_a_bitmap_coloured() {
+        let grey = Bitmap {
+            size: size(37, 1),
+            layout: Layout::Rgb,
+            data: (0..37 * 3).map(|at| at / 3).collect(),
+        };
+        assert!(grey.is_grey());
+        for at in 0..grey.data.len() {
+            let mut tinted = grey.clone();
+            tinted.data[at] += 1;
+            assert!(!tinted.is_grey(), "{at}");
+        }
+    }
 }

@@ -8,6 +8,7 @@ mod finish;
 mod flatten;
 mod levels;
 mod orient;
+mod outline;
 pub mod paeth;
 mod palette;
 mod planes;

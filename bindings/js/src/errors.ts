@@ -39,8 +39,17 @@ export function aboutImage(failure: Failure, name: string | undefined, bounds: B
       `the decoder failed on it. It may be damaged, or need more than ${bounds.memoryBytes} ` +
       "bytes of memory: save it again as PNG or JPEG.",
   }[failure.tag];
-  const subject = name === undefined ? "Image" : quote(name.slice(0, MAX_NAME_CHARS));
-  return new ViewError(failure.tag, `${subject}: ${problem}`, { cause: failure.val });
+  return new ViewError(failure.tag, `${subject(name)}: ${problem}`, { cause: failure.val });
+}
+
+/** @internal */
+export function notHandedOver(path: string, { timeoutMs }: Bounds): ViewError {
+  const problem = `the sandbox did not hand it over within ${timeoutMs} ms. Try again later.`;
+  return new ViewError("timeout", `${subject(path)}: ${problem}`);
+}
+
+function subject(name: string | undefined): string {
+  return name === undefined ? "Image" : quote(name.slice(0, MAX_NAME_CHARS));
 }
 
 /** @internal */

@@ -75,9 +75,18 @@ export function text(name: string, value: unknown): string | undefined {
   throw invalid(name, "a string", value);
 }
 
+/** @internal A copy, since the engine takes the bytes away. */
+export function copyOfBytes(name: string, value: unknown): Uint8Array<ArrayBuffer> {
+  const given = value instanceof ArrayBuffer ? new Uint8Array(value) : value;
+  if (!ArrayBuffer.isView(given)) throw invalid(name, "bytes", typeof given);
+  return new Uint8Array(given.buffer, given.byteOffset, given.byteLength).slice();
+}
+
 /** @internal A misspelt limit must not pass for no limit. */
 export function noOthers(others: object): void {
   const [key] = Object.keys(others);
+  // What is left of a string that was given in their place.
+  if (key === "0") throw new ViewError("invalid-options", "options must be given as an object");
   if (key !== undefined) throw new ViewError("invalid-options", `there is no option ${quote(key)}`);
 }
 

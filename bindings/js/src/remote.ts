@@ -1,6 +1,6 @@
 // Files in a container or on another machine.
 
-import { invalid } from "./options.js";
+import { copyOfBytes, invalid } from "./options.js";
 import type { Tree } from "./search.js";
 import type * as wit from "./wasm/wit.js";
 
@@ -9,7 +9,7 @@ import type * as wit from "./wasm/wit.js";
  * of a path is the model's text, so never put one in a shell command unquoted.
  *
  * The model is told of errors whose `code` is `ENOENT`, `EISDIR` or `EACCES`. Of any other it learns
- * only that there was one.
+ * only that there was one, which is then the `cause` of the view's error.
  */
 export interface Remote {
   /** Real absolute paths on the other side. */
@@ -44,13 +44,19 @@ export function rootName(name: string): string {
 
 /** @internal */
 export function remoteTree(remote: Remote, bearings: Tree["bearings"]): Tree {
+  const list = remote.list?.bind(remote);
   return {
     roots: remote.roots.map(rootName),
     bearings,
     remote: {
-      // A copy, since the engine takes the bytes away.
-      read: async (path, maxBytes) => new Uint8Array(await remote.read(path, maxBytes)),
-      list: remote.list?.bind(remote),
+      read: async (path, maxBytes) => copyOfBytes("a file", await remote.read(path, maxBytes)),
+      list: list && (async (path) => (await list(path)).map(entryOf)),
     },
   };
+}
+
+/** `link` also stands for a kind that is not known. */
+function entryOf({ name, kind }: wit.Entry): wit.Entry {
+  if (typeof name !== "string") throw invalid("an entry's name", "a string", name);
+  return { name, kind: ["file", "directory", "other"].includes(kind) ? kind : "link" };
 }

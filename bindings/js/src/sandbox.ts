@@ -5,6 +5,7 @@ import { aboutImage, ViewError } from "./errors.js";
 import {
   type Bounds,
   bounds,
+  copyOfBytes,
   forGuest,
   invalid,
   type Limits,
@@ -89,9 +90,7 @@ export class Sandbox {
     image: Uint8Array | ArrayBuffer,
     { name, ...options }: Options & { name?: string } = {},
   ): Promise<wit.View> {
-    const given = image instanceof ArrayBuffer ? new Uint8Array(image) : image;
-    if (!ArrayBuffer.isView(given)) throw invalid("the image", "bytes", typeof given);
-    const bytes = new Uint8Array(given.buffer, given.byteOffset, given.byteLength).slice();
+    const bytes = copyOfBytes("the image", image);
     const content: Content = { name: text("name", name), encoding: "bytes", bytes };
     return (await this.show(content, this.guestOptions(options))).view;
   }

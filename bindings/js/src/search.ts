@@ -1,7 +1,7 @@
 // Finds the file that a path means. `files` decides what to ask for, and this asks.
 
 import type { Content, Engine } from "./engine.js";
-import { aboutImage } from "./errors.js";
+import { aboutImage, notHandedOver } from "./errors.js";
 import type { Root } from "./node/roots.js";
 import type { Bounds } from "./options.js";
 import { type Source, take } from "./source.js";
@@ -38,19 +38,30 @@ export async function search(
 ): Promise<Content> {
   const inTime = <T>(work: Promise<T>) =>
     new Promise<T>((resolve, reject) => {
-      const late = () => reject(aboutImage({ tag: "timeout", val: "" }, path, bounds));
-      const timer = setTimeout(late, bounds.timeoutMs);
+      const timer = setTimeout(() => reject(notHandedOver(path, bounds)), bounds.timeoutMs);
       work.then(resolve, reject).finally(() => clearTimeout(timer));
     });
+  let cause: unknown;
+  const watched: Source = {
+    ...remote,
+    read: (...args) =>
+      Promise.resolve(remote.read(...args)).catch((error) => {
+        cause = error;
+        throw error;
+      }),
+  };
   for (const known: wit.Fact[] = []; ; ) {
     const args: Parameters<typeof wit.nextStep> = [path, roots, known, { ...options, ...bearings }];
     const result = await engine.run(
       { program: "files", name: "nextStep", args, directories },
       bounds,
     );
-    if (result.ending.tag !== "ok") throw aboutImage(result.ending, path, bounds);
+    if (result.ending.tag !== "ok") {
+      const error = aboutImage(result.ending, path, bounds);
+      throw error.kind === "unreadable" && cause ? Object.assign(error, { cause }) : error;
+    }
     const step = result.ending.val;
-    const taken = result.taken ?? (await inTime(take(step, remote)));
+    const taken = result.taken ?? (await inTime(take(step, watched)));
     if (Array.isArray(taken)) {
       known.push(...taken);
     } else if (step.tag === "read-file") {

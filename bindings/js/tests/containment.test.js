@@ -7,7 +7,7 @@ import { setTimeout } from "node:timers/promises";
 import sharp from "sharp";
 import { Engine, Sandbox } from "view-image";
 import { checkError, checkView } from "../dist/wasm/validate.js";
-import { directory, SLOW_SVG, seen, swatch } from "./support/drawings.js";
+import { directory, photo, SLOW_SVG, seen, swatch } from "./support/drawings.js";
 
 const MIB = 1 << 20;
 const root = directory({
@@ -78,6 +78,15 @@ test("the guard is under the cap too", async () => {
   const request = (content) => JSON.stringify({ messages: [{ role: "user", content }] });
   await assert.rejects(tool.prepare(request("a".repeat(9 * MIB))), { kind: "crashed" });
   assert.equal((await tool.prepare(request("a"))).body, request("a"));
+});
+
+test("the pictures of one round are capped together", async () => {
+  const root = directory({ "a.png": await photo(400, 400).png().toBuffer() });
+  const tool = new Sandbox({ roots: [root], limits: { memoryBytes: 8 * MIB } }).tool("mcp");
+  const calls = (count) => Array(count).fill({ id: "1", name: "", arguments: { path: "a.png" } });
+  const [{ shown }] = (await tool.answer(calls(1))).replies;
+  assert.equal(shown, 1);
+  await assert.rejects(tool.answer(calls(400)), { kind: "out-of-memory" });
 });
 
 test("limits on files and pixels hold, and so does the deadline on a remote read", async () => {

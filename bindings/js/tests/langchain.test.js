@@ -167,6 +167,16 @@ test("other tools' results are left as they are", async (context) => {
   assert.equal(requests[1].messages[4].content, output);
 });
 
+test("another tool's blocks stay when pictures are put after them", async (context) => {
+  const blocks = [{ type: "text", text: "Kept." }];
+  const tools = () => [tool(() => blocks, { name: "say", schema: { type: "object" } })];
+  const script = [[view({ path: "red.png" }), ["say", {}]], "Seen."];
+  const { requests } = await start(context, script, { tools, client: anthropic("local") });
+  const sent = requests[1].messages.slice(2).flatMap(({ content }) => content);
+  assert.deepEqual(sent[1].content, blocks);
+  assert.equal(sent.at(-1).type, "image");
+});
+
 test("a picture that is not held is made again, unless its file has changed", async (context) => {
   const root = directory(FILES);
   const sandbox = new Sandbox({ roots: [root], engine: new Engine({ cacheBytes: 0 }) });

@@ -42,6 +42,8 @@ test("a wrong option is named, and never wrapped or ignored", async () => {
     await assert.rejects(sandbox.view("red.png", options), expected);
   }
   assert.throws(() => new Sandbox({ limits: { timeout: 1 } }), /no option "timeout"/);
+  assert.throws(() => new Sandbox("/workspace"), /as an object/);
+  await assert.rejects(sandbox.tool("mcp").answer([{ id: 1, arguments: {} }]), /id must be/);
   assert.throws(() => sandbox.tool("claude"), /dialect must be/);
   assert.throws(() => sandbox.tool("mcp", { name: "a b" }), /tool's name/);
 });
@@ -77,6 +79,17 @@ test("the guard reports what it changed, and refuses what is no request", async 
   assert.deepEqual([report.profile, report.images, report.imageTokens], ["gpt-4o", 1, 255]);
   assert.equal(report.changes[0].action, "relabelled");
   await assert.rejects(tool.prepare({ input: [] }), { kind: "invalid-request" });
+});
+
+test("a request may be bytes, or hold an image as bytes", async () => {
+  const tool = sandbox.tool("bedrock");
+  const request = (bytes) => ({
+    messages: [{ role: "user", content: [{ image: { format: "png", source: { bytes } } }] }],
+  });
+  const wire = JSON.stringify(request(RED.toString("base64")));
+  for (const given of [request(RED), request(new Uint8Array(RED)), Buffer.from(wire)]) {
+    assert.equal((await tool.prepare(given)).body, wire);
+  }
 });
 
 test("a tool knows its sizes, and what will keep it from working", async () => {

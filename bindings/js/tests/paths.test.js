@@ -144,3 +144,18 @@ test("a remote source is asked only inside its roots", async () => {
     [],
   );
 });
+
+test("a remote's mistakes are not blamed on the image", async () => {
+  const sandbox = (remote) => new Sandbox({ remote: { roots: ["/w"], ...remote } });
+  const expired = new Error("the token has expired");
+  const failing = sandbox({ read: () => Promise.reject(expired) });
+  await assert.rejects(failing.view("a.png"), { kind: "unreadable", cause: expired });
+  const textual = sandbox({ read: async () => RED.toString("base64") });
+  await assert.rejects(textual.view("a.png"), ({ cause }) => /must be bytes/.test(cause));
+
+  const read = () => Promise.reject({ code: "ENOENT" });
+  for (const entry of ["b.png", { name: "b.png", kind: "symlink" }]) {
+    const listing = sandbox({ read, list: async () => [entry] });
+    await assert.rejects(listing.view("a.png"), { kind: "not-found" });
+  }
+});

@@ -58,6 +58,13 @@ def test_no_roots_means_no_files(root: Path) -> None:
     assert refusal(Sandbox(), str(root / "red.png")).kind == "outside-roots"
 
 
+def test_an_empty_root_grants_nothing() -> None:
+    with pytest.raises(ValueError, match="empty"):
+        Sandbox("")
+    with pytest.raises(ValueError, match="empty"):
+        Sandbox(mounts={"/w": ""})
+
+
 def test_a_mount_hides_the_host_path(root: Path) -> None:
     (root / "by-host.png").symlink_to(root / "red.png")
     (root / "by-mount.png").symlink_to("/workspace/red.png")

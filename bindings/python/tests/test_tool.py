@@ -1,4 +1,5 @@
 import asyncio
+import base64
 import json
 import re
 from pathlib import Path
@@ -27,7 +28,8 @@ def test_a_round_is_answered_in_each_dialect(root: Path, dialect: Dialect) -> No
     assert counts == [(False, 2, 1), (True, 0, 0), (False, 1, 0)]
     pictures = [picture.data for reply in answer.replies for picture in reply.pictures]
     assert [seen(data)[0] for data in pictures] == ["red", "blue", "green"]
-    assert all(data in json.dumps(answer.messages) for data in pictures)
+    sent = json.dumps(answer.messages, default=lambda blob: base64.b64encode(blob).decode())
+    assert all(data in sent for data in pictures)
     assert "view_image" in json.dumps(tool.definition)
 
 
@@ -45,6 +47,20 @@ def test_prepare_fits_images_and_takes_the_objects_of_an_sdk() -> None:
     assert seen_in(prepared.request) == [("blue", 1568, 52)]
     assert [change.action for change in prepared.report.changes] == ["converted"]
     assert prepared.request["messages"][1]["content"] == [{"type": "text", "text": "cut \ud83d"}]
+
+
+def test_bedrock_takes_and_gives_bytes_as_boto3_does(root: Path) -> None:
+    tool = Sandbox(root, profile="claude-opus-4-7").tool("bedrock")
+    image = {"image": {"format": "png", "source": {"bytes": plain("green")}}}
+    use = {"toolUseId": "a", "name": tool.name, "input": {"source": {"bytes": "text"}}}
+    messages = [
+        {"role": "user", "content": [image]},
+        {"role": "assistant", "content": [{"toolUse": use}]},
+        *tool.answer([ToolCall("a", {"path": "red.png"})]).messages,
+    ]
+    shown = messages[2]["content"][0]["toolResult"]["content"][1]
+    assert shown["image"]["source"]["bytes"].startswith(b"\x89PNG")
+    assert tool.prepare({"messages": messages}).request == {"messages": messages}
 
 
 def test_a_reference_shows_its_file_until_that_changes(root: Path) -> None:

@@ -120,7 +120,7 @@ impl Setup {
             purpose: None,
             detail: Some(Detail::High),
             budget: Some(Budget {
-                pictures: Some(1),
+                pictures: budget.pictures.or(Some(1)),
                 ..budget
             }),
             ..self.guard_options(None, budget)

@@ -3,6 +3,8 @@
 //! They become part of cached and signed prefixes, so none may depend on a later turn. Those that
 //! stand in for base64 have no quotes, since the text around them is often JSON.
 
+use std::ops::RangeInclusive;
+
 use shared::wording::quote;
 
 /// Opens the label of a tool's image that stands outside its result.
@@ -19,11 +21,20 @@ pub const TOOL_IMAGE_REMOVED: &str =
 pub const IMAGE_REMOVED: &str =
     "[Image removed to fit the request's limits. Ask for it again if you need it.]";
 
-/// Stands where image `number` of a result was.
-pub fn marker(number: usize, is_nested: bool) -> String {
+/// The name of one image of a result, or of the slices that it became.
+fn numbered(numbers: RangeInclusive<usize>) -> String {
+    match numbers.into_inner() {
+        (first, last) if first == last => format!("Image {first}"),
+        (first, last) => format!("Images {first} to {last}"),
+    }
+}
+
+/// Stands where that image was.
+pub fn marker(numbers: RangeInclusive<usize>, is_nested: bool) -> String {
+    let name = numbered(numbers);
     match is_nested {
-        true => format!("[Image {number}, attached]"),
-        false => format!("[Image {number}, shown below]"),
+        true => format!("[{name}, attached]"),
+        false => format!("[{name}, shown below]"),
     }
 }
 
@@ -34,9 +45,9 @@ pub fn unusable(problem: &str) -> String {
     )
 }
 
-/// Names image `number` of a result, followed by `words` if there are any.
-pub fn nested_label(number: usize, words: &str) -> String {
-    described(format!("Image {number}"), words)
+/// Names an image of a result, followed by `words` if there are any.
+pub fn nested_label(numbers: RangeInclusive<usize>, words: &str) -> String {
+    described(numbered(numbers), words)
 }
 
 /// The same outside the result.

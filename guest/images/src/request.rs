@@ -105,11 +105,10 @@ impl<'a> Request<'a> {
         profile.max_bytes = profile.max_bytes.min(bytes.unwrap_or(u64::MAX));
         let budget = Cost {
             pictures: match purpose {
-                Purpose::Look => pictures
-                    .unwrap_or(DEFAULT_BUDGET.pictures)
-                    .min(profile.max_images),
-                Purpose::Guard => 1,
-            },
+                Purpose::Look => pictures.unwrap_or(DEFAULT_BUDGET.pictures),
+                Purpose::Guard => pictures.unwrap_or(1),
+            }
+            .min(profile.max_images),
             tokens: tokens.unwrap_or_else(|| default_tokens(&profile)),
             bytes: bytes.unwrap_or(DEFAULT_BUDGET.bytes.min(profile.max_request_bytes / 2)),
         };

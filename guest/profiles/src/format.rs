@@ -30,7 +30,7 @@ const FIELDS: &str = "version, name, extends, vision, formats, max_bytes, min_si
 
 /// Why the text of a profile was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ProfileError(String);
+pub struct ProfileError(pub(crate) String);
 
 impl fmt::Display for ProfileError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

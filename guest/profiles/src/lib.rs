@@ -66,12 +66,17 @@ impl Profile {
     ///
     /// # Errors
     ///
-    /// If `spec` is JSON and is not a valid profile.
+    /// If `spec` is JSON and is not a valid profile, or is the name of a JSON file.
     pub fn resolve(spec: Option<&str>) -> Result<Self, ProfileError> {
         let spec = spec.unwrap_or_default();
         let spec = spec.trim_start_matches('\u{feff}').trim();
         if is_json(spec) {
             return format::parse(spec);
+        }
+        // It would pass for an unknown model's id.
+        if spec.to_ascii_lowercase().ends_with(".json") {
+            let problem = "this is a file's name: read the file, and give its text";
+            return Err(ProfileError(problem.to_owned()));
         }
         Ok(table::find(spec).unwrap_or_else(table::portable))
     }

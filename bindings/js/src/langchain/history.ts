@@ -39,7 +39,7 @@ function isResult(message: BaseMessage): message is ToolMessage {
 function outlineOf(message: BaseMessage, dialect: Model["dialect"]): Turn {
   if (isResult(message)) {
     const id = message.tool_call_id;
-    const content = typeof message.content === "string" ? message.content : "";
+    const content = textOf(message);
     return dialect === "anthropic"
       ? { role: "user", content: [{ type: "tool_result", tool_use_id: id, content }] }
       : { role: "tool", tool_call_id: id, content };
@@ -58,6 +58,10 @@ function outlineOf(message: BaseMessage, dialect: Model["dialect"]): Turn {
   return { role: "assistant", content: [...blocks, ...uses] };
 }
 
+function textOf({ content }: BaseMessage): string {
+  return typeof content === "string" ? content : "";
+}
+
 function blocksOf({ content }: BaseMessage): Block[] {
   return typeof content === "string" ? [] : (content as Block[]);
 }
@@ -65,10 +69,10 @@ function blocksOf({ content }: BaseMessage): Block[] {
 function editedResult(message: ToolMessage, edited: Content): BaseMessage[] {
   const [first, ...after] = typeof edited === "string" ? [] : edited;
   const isWrapped = first?.type === "tool_result";
-  const result = new ToolMessage({
-    ...fields(message),
-    content: isWrapped ? first.content : edited,
-  });
+  const content = isWrapped ? first.content : edited;
+  // The guard may only have put pictures after it, and the outline lacks a list's blocks.
+  const result =
+    content === textOf(message) ? message : new ToolMessage({ ...fields(message), content });
   return isWrapped && after.length > 0 ? [result, new HumanMessage({ content: after })] : [result];
 }
 

@@ -65,8 +65,8 @@ export function viewImageMiddleware(options: MiddlewareOptions): ViewImageMiddle
   const percent = whole("compressionPercent", compressionPercent, 0, 100);
   const toolFor = (files: Sandbox, model: Model) =>
     files.tool(model.dialect, {
-      scalePercent: percent === undefined ? undefined : Math.max(percent, 1),
       ...settings,
+      scalePercent: settings.scalePercent ?? (percent === 0 ? 1 : percent),
       profile: settings.profile ?? files.profile ?? model.id,
       retention: retention === "keep" ? KEEP_AS_REFERENCES : (retention ?? "next-call"),
       lifting: false,

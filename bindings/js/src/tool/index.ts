@@ -1,6 +1,6 @@
 import { platform } from "#platform";
 import { aboutConversation, type ErrorKind, ViewError } from "../errors.js";
-import { noOthers, sides, whole } from "../options.js";
+import { noOthers, sides, text, whole } from "../options.js";
 import type { Sandbox } from "../sandbox.js";
 import type { FoundFile } from "../search.js";
 import { execute, type Functions } from "../wasm/call.js";
@@ -164,13 +164,20 @@ export class Tool {
 }
 
 function asJson(value: unknown): string {
-  return typeof value === "string" ? value : JSON.stringify(value ?? {});
+  if (value instanceof Uint8Array) return new TextDecoder().decode(value);
+  return typeof value === "string" ? value : JSON.stringify(value ?? {}, bytesAsBase64);
+}
+
+/** The SDKs of Bedrock and Ollama take an image as bytes. A `Buffer`'s `value` is a list by now. */
+function bytesAsBase64(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  const given = this[key];
+  return given instanceof Uint8Array ? platform.base64(given) : value;
 }
 
 function guestCall(call: ToolCall): wit.ToolCall {
   const state: wit.CallState =
-    "output" in call
+    "output" in call && !("arguments" in call && call.output === undefined)
       ? { tag: call.isError ? "failed" : "output", val: asJson(call.output) }
-      : { tag: "arguments", val: asJson(call.arguments) };
-  return { id: call.id ?? "", name: call.name ?? "", state };
+      : { tag: "arguments", val: asJson("arguments" in call ? call.arguments : undefined) };
+  return { id: text("id", call.id) ?? "", name: text("name", call.name) ?? "", state };
 }

@@ -1,7 +1,7 @@
 // Runs the jobs of a plan, and joins the pieces of an answer.
 
 import { platform } from "#platform";
-import { ViewError } from "../errors.js";
+import { aboutConversation, ViewError } from "../errors.js";
 import type { Sandbox, Viewed } from "../sandbox.js";
 import type * as wit from "../wasm/wit.js";
 
@@ -21,10 +21,17 @@ export class Jobs {
   }
 
   async run(plan: wit.Job[], wantsDigests: boolean): Promise<void> {
+    const { bounds } = this.#sandbox;
     const waiting = plan.entries();
+    let held = 0;
     const work = async () => {
       for (const [index, job] of waiting) {
         this.outcomes[index] = await this.#outcome(index, job, wantsDigests);
+        // A small file can make a large picture, and a request can hold any number of them.
+        for (const { data } of this.viewed[index]?.view.pictures ?? []) held += data.length;
+        if (held > bounds.memoryBytes) {
+          throw aboutConversation({ tag: "out-of-memory", val: "" }, "out-of-memory", bounds);
+        }
       }
     };
     await Promise.all(Array.from({ length: platform.parallelJobs }, work));

@@ -6,12 +6,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+import pybase64
+
 from ._types import Fitting, Picture, Size
 
 Json = dict[str, Any]
 Dialect = Literal[
     "openai-chat", "openai-responses", "anthropic", "gemini", "bedrock", "ollama", "mcp"
 ]
+# Bedrock's own members on the way to one. A tool's input and JSON result may have any keys.
+_HOLDERS_OF_BLOBS = {
+    *("messages", "system", "content", "toolResult", "guardContent", "reasoningContent"),
+    *("image", "document", "video", "audio", "source"),
+}
 
 
 class ToolSettings(Fitting, total=False):
@@ -110,11 +117,12 @@ class Prepared:
     body: str = field(repr=False)
     """Its JSON."""
     report: Report
+    dialect: Dialect
 
     @cached_property
     def request(self) -> Json:
         """The body, parsed, as the keyword arguments of a provider's SDK."""
-        request: Json = json.loads(self.body)
+        request: Json = parsed(self.body, self.dialect)
         return request
 
 
@@ -127,3 +135,24 @@ class Fitted:
     content: Size
     """The size at which the source is drawn, from the top left corner."""
     tokens: int
+
+
+def parsed(text: str, dialect: Dialect) -> Any:  # noqa: ANN401
+    """A request or its messages, as the provider's SDK takes them."""
+    value = json.loads(text)
+    if dialect == "bedrock":
+        _decode_blobs(value)
+    return value
+
+
+def _decode_blobs(value: object) -> None:
+    """boto3 takes bytes where the wire has base64, and would encode a string again."""
+    if isinstance(value, list):
+        for item in value:
+            _decode_blobs(item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if key in ("bytes", "redactedContent") and isinstance(item, str):
+                value[key] = pybase64.b64decode(item)
+            elif key in _HOLDERS_OF_BLOBS:
+                _decode_blobs(item)

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import pybase64
+
 from ._conversation import (
     Answer,
     Change,
@@ -19,6 +21,7 @@ from ._conversation import (
     ToolCall,
     ToolOutput,
     ToolSettings,
+    parsed,
 )
 from ._errors import ConversationError, ViewError
 from ._jobs import Base64, Jobs
@@ -131,7 +134,7 @@ class Tool:
         answer = await self._jobs.converse("answer-round", self._settings, calls, outcomes)
         return await in_thread(
             lambda: Answer(
-                json.loads(materials.join(answer["messages"])),
+                parsed(materials.join(answer["messages"]), self._settings["dialect"]),
                 tuple(materials.reply(reply) for reply in answer["replies"]),
             )
         )
@@ -145,7 +148,8 @@ class Tool:
         prepared = await self._jobs.converse("prepare-request", *given, outcomes)
         report = prepared["report"]
         report["changes"] = tuple(Change(**change) for change in report["changes"])
-        return Prepared(await in_thread(lambda: materials.join(prepared["body"])), Report(**report))
+        body = await in_thread(lambda: materials.join(prepared["body"]))
+        return Prepared(body, Report(**report), self._settings["dialect"])
 
     async def _run(
         self, jobs: list[Record], request: bytes, wants_digests: bool
@@ -241,6 +245,9 @@ def _dump(value: object) -> str:
 def _plain(value: object) -> object:
     if isinstance(value, Mapping):
         return dict(value)
+    # As the SDKs of Bedrock and Ollama take an image.
+    if isinstance(value, bytes | bytearray):
+        return pybase64.b64encode_as_string(value)
     if hasattr(value, "model_dump"):
         return value.model_dump(mode="json", by_alias=True, exclude_unset=True)
     raise TypeError(f"a {type(value).__name__} cannot be written as JSON")

@@ -68,6 +68,9 @@ class Limits:
     """The most pixels in one frame or page. Default: 300 million."""
 
     def __post_init__(self) -> None:
+        for name in ("memory_bytes", "file_bytes", "pixels"):
+            if not isinstance(getattr(self, name), int | None):
+                raise TypeError(f"{name} must be a whole number")
         # wasmtime reads a negative cap as none.
         if not (0 < self.memory_bytes < 1 << 63 and self.timeout > 0):
             raise ValueError("memory_bytes and timeout must be positive")

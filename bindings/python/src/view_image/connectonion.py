@@ -10,6 +10,7 @@ from connectonion.core.llm import AnthropicLLM
 from rich.markup import escape
 
 from ._conversation import Dialect, Json, Reply, ToolOutput
+from ._errors import ConversationError
 from ._sandbox import Sandbox
 from ._tool import Tool
 
@@ -30,7 +31,11 @@ def make_image_result_formatter(
 
     def format_image_results(agent: Agent) -> None:
         files = sandbox or Sandbox(".")
-        _format(agent, files, profile or files.profile or agent.llm.model)
+        try:
+            _format(agent, files, profile or files.profile or agent.llm.model)
+        except ConversationError as error:
+            # Raising would end the run.
+            agent.logger.print(f"[yellow]Images were not formatted: {escape(str(error))}[/yellow]")
 
     return [after_tools(format_image_results)]
 

@@ -35,8 +35,10 @@ pub enum Work {
         /// As the inside of a JSON string.
         text: String,
         is_error: bool,
-        /// Each with a job. With none, a job is for the file that the text names.
+        /// Each with a job.
         images: Vec<Lifted>,
+        /// The file that a text without images names. It has a job too.
+        saved: Option<String>,
     },
 }
 
@@ -56,7 +58,7 @@ impl Plan {
                 let count = match work {
                     Work::Refuse(_) => 0,
                     Work::View(arguments) => arguments.paths.len().min(setup.max_paths).min(room),
-                    Work::Lift { images, .. } => images.len(),
+                    Work::Lift { images, saved, .. } => images.len() + saved.iter().len(),
                 };
                 // Each MCP result stands alone.
                 if setup.dialect != Dialect::Mcp {
@@ -68,7 +70,7 @@ impl Plan {
         let in_round = counts.iter().sum();
 
         let (mut tasks, mut jobs) = (Vec::new(), Vec::new());
-        for ((work, count), call) in works.into_iter().zip(counts).zip(calls) {
+        for (work, count) in works.into_iter().zip(counts) {
             let first = jobs.len();
             let budget = share(setup, count, in_round);
             match &work {
@@ -84,22 +86,15 @@ impl Plan {
                     };
                     job(Origin::Path(path.clone()), options)
                 })),
-                Work::Lift { text, images, .. } => {
-                    let budget = Budget {
-                        bytes: budget.bytes,
-                        ..NO_BUDGET
-                    };
+                Work::Lift { images, saved, .. } => {
                     let options = setup.guard_options(Some(Detail::High), budget);
                     jobs.extend(
                         images
                             .iter()
                             .map(|image| job(image.base64.origin(), options.clone())),
                     );
-                    let saved = lift::saved_path(text)
-                        .filter(|_| images.is_empty() && setup.lifts_from(&call.name));
-                    jobs.extend(
-                        saved.map(|path| job(Origin::Path(path), setup.saved_options(budget))),
-                    );
+                    let saved = saved.clone().map(Origin::Path);
+                    jobs.extend(saved.map(|origin| job(origin, setup.saved_options(budget))));
                 }
             }
             tasks.push(Task {
@@ -138,6 +133,7 @@ impl Work {
             }
         }
         Self::Lift {
+            saved: lift::saved_path(scanned).filter(|_| images.is_empty()),
             text,
             is_error: matches!(call.state, CallState::Failed(_)),
             images,

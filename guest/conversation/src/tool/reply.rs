@@ -42,6 +42,7 @@ impl Draft {
                 text,
                 is_error,
                 images,
+                ..
             } => {
                 draft.reply.is_error = *is_error;
                 draft.lifted(setup, text, images, done);
@@ -54,11 +55,16 @@ impl Draft {
         self.reply.parts.push(Part::Text(text));
     }
 
-    fn show(&mut self, Ready { picture, data, .. }: Ready) {
-        let picture = picture.clone();
-        self.reply
-            .parts
-            .push(Part::Picture(Attachment { picture, data }));
+    /// The pictures of one view. Several get a label each.
+    fn show_all(&mut self, pictures: Vec<Ready>) {
+        let is_one = pictures.len() == 1;
+        for Ready { picture, data, .. } in pictures {
+            if !is_one {
+                self.say(picture.label.clone());
+            }
+            let picture = picture.clone();
+            (self.reply.parts).push(Part::Picture(Attachment { picture, data }));
+        }
     }
 
     fn viewed(&mut self, setup: &Setup, index: usize, job: &Job, outcome: &Outcome) {
@@ -79,13 +85,7 @@ impl Draft {
             return self.say(reference.line());
         }
         self.say(viewed.view.text.clone());
-        let is_one = pictures.len() == 1;
-        for ready in pictures {
-            if !is_one {
-                self.say(ready.picture.label.clone());
-            }
-            self.show(ready);
-        }
+        self.show_all(pictures);
     }
 
     fn left_out(&mut self, setup: &Setup, arguments: &Arguments, count: usize) {
@@ -122,18 +122,20 @@ impl Draft {
         images: &[Lifted],
         done: impl Iterator<Item = (usize, &'a Outcome)>,
     ) {
-        let mut markers = Vec::new();
+        let (mut markers, mut count) = (Vec::new(), 0);
         for (nth, (index, outcome)) in done.enumerate() {
             let (Ok(viewed), image) = (outcome, images.get(nth)) else {
                 continue;
             };
+            let pictures = jobs::pictures(index, viewed, image.map(|image| &image.base64));
             let mut marker = wording::CANNOT_SEE.to_owned();
-            for ready in jobs::pictures(index, viewed, image.map(|image| &image.base64)) {
+            if !pictures.is_empty() {
+                let numbers = count + 1..=count + pictures.len();
+                count += pictures.len();
                 self.reply.shown += 1;
-                let number = self.reply.shown as usize;
-                marker = wording::marker(number, setup.nests(self.reply.is_error));
-                self.say(wording::nested_label(number, &viewed.view.text));
-                self.show(ready);
+                marker = wording::marker(numbers.clone(), setup.nests(self.reply.is_error));
+                self.say(wording::nested_label(numbers, &viewed.view.text));
+                self.show_all(pictures);
             }
             let ranges = image.iter().flat_map(|image| &image.ranges);
             markers.extend(ranges.map(|range| (range, marker.clone())));

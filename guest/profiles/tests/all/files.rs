@@ -48,6 +48,7 @@ fn a_mistake_is_named() {
     for (json, words) in [
         (r#"{"max_side": 100"#, &["JSON", "line 1"][..]),
         ("[]", &["object"]),
+        ("profiles/mine.JSON", &["file's name"]),
         (r#"{"maxSide": 100}"#, &["maxSide", "max_side"]),
         (r#"{"version": 2, "a_new_field": 1}"#, &["version", "1"]),
         (r#"{"extends": "portible"}"#, &["portible", "portable"]),

@@ -165,3 +165,31 @@ fn the_shown_size_is_known_in_advance_and_points_map_both_ways() {
     assert_eq!(picture.to_source(10.0, 10.0), Some((105.0, 210.0)));
     assert_eq!(picture.to_shown(99.0, 300.0), None);
 }
+
+#[test]
+fn a_long_page_from_another_tool_is_sliced_and_passes_the_guard() {
+    let disk = Disk::new();
+    let page = png_file::plain(scene::text(1280, 6000, [0; 3], [255; 3]));
+    disk.file("page.png", &page);
+    let calls = [
+        ToolCall::output(
+            "1",
+            "browser",
+            format!("{} and {}", base64(&page), small(50)),
+        ),
+        ToolCall::output("2", "browser", "Screenshot saved to: page.png"),
+    ];
+    for dialect in [Dialect::Anthropic, Dialect::OpenaiChat] {
+        let tool = tool_on(&disk, dialect, ToolSettings::default());
+        let answer = tool.answer_blocking(&calls).unwrap();
+        let [both, saved] = [0, 1].map(|index| &answer.replies[index]);
+        let slices = saved.pictures().count();
+        assert!(slices > 2 && saved.pictures().all(|slice| slice.width == 1280));
+        assert_eq!((both.shown, both.pictures().count()), (2, slices + 1));
+
+        let request = json!({"messages": answer.messages});
+        assert_says(&request, &format!("[Images 1 to {slices}, "));
+        assert_says(&request, &format!("[Image {}, ", slices + 1));
+        assert_eq!(prepare_with(&tool, &request), request);
+    }
+}

@@ -51,13 +51,17 @@ class Directories:
         self._roots: list[_Root] = []
         self._aliases: list[Record] = []
         for path in roots:
-            self._add(Path(path), None)
+            self._add(path, None)
         for name, path in mounts.items():
-            self._add(Path(path), mount_name(name))
+            self._add(path, mount_name(name))
         self.names = tuple(str(root.name) for root in self._roots)
         self.real_paths = tuple(root.real for root in self._roots)
 
-    def _add(self, path: Path, mount: str | None) -> None:
+    def _add(self, directory: StrPath, mount: str | None) -> None:
+        # An unset variable must not grant the working directory.
+        if not os.fspath(directory):
+            raise ValueError("a root must be a directory, not an empty string")
+        path = Path(directory)
         real = path.resolve(strict=True)
         if not real.is_dir():
             raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(path))

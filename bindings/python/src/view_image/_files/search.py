@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import posixpath
 import time
 from collections.abc import Awaitable, Callable, Iterable
@@ -109,7 +110,12 @@ class Search:
         self._known.append({"path": path, "finding": (finding, facts)})
 
     def _listed(self, path: str, entries: Iterable[Entry]) -> None:
-        self._learn(path, "entries", [{"name": name, "kind": kind} for name, kind in entries])
+        known = ("file", "directory", "other")
+        found = [
+            {"name": os.fsdecode(name), "kind": kind if kind in known else "link"}
+            for name, kind in entries
+        ]
+        self._learn(path, "entries", found)
 
     def _listing_failed(self, path: str, error: Exception) -> None:
         if isinstance(error, FileNotFoundError | NotADirectoryError | LeadsToError):

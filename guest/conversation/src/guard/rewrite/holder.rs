@@ -129,7 +129,11 @@ impl<'r, 'a> HolderEditor<'r, 'a> {
     ) {
         self.count += 1;
         if !stays {
-            self.replace_part(part, &wording::marker(self.count, false), false);
+            self.replace_part(
+                part,
+                &wording::marker(self.count..=self.count, false),
+                false,
+            );
             self.move_out(words, new.unwrap_or_else(|| image.range.clone().into()));
             return self
                 .rewriter
@@ -144,9 +148,10 @@ impl<'r, 'a> HolderEditor<'r, 'a> {
                 let note = write::text(self.dialect, false, &wording::previous_label(words));
                 self.rewriter.edits.follow(part.json, [note]);
             }
-            Layout::Apart(..) => self
-                .added
-                .push(Content::Text(wording::nested_label(self.count, words))),
+            Layout::Apart(..) => self.added.push(Content::Text(wording::nested_label(
+                self.count..=self.count,
+                words,
+            ))),
             Layout::Screenshot => {
                 let label = self.outside_label(1, words);
                 self.rewriter.moved.push(Content::Text(label));
@@ -161,12 +166,12 @@ impl<'r, 'a> HolderEditor<'r, 'a> {
         let mut markers = Vec::new();
         for Ready { picture, data, .. } in pictures.iter().cloned() {
             self.count += 1;
-            markers.push(wording::marker(self.count, stays));
+            markers.push(wording::marker(self.count..=self.count, stays));
             let words = if is_reference { &picture.label } else { text };
             let detail = image.detail.unwrap_or(Detail::High);
             let part = write::image(self.dialect, &picture.mime, data, detail);
             if stays {
-                let label = wording::nested_label(self.count, words);
+                let label = wording::nested_label(self.count..=self.count, words);
                 self.added
                     .extend([Content::Text(label), Content::Image(part)]);
             } else {

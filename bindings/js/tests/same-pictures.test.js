@@ -87,3 +87,11 @@ test("prepare", async () => {
   const response = await post(`${handler.url}/prepare?dialect=anthropic`, request);
   assert.equal(digest(await response.text()), digest(expected));
 });
+
+test("prepare in workerd, with an image as bytes", async () => {
+  const file = COMMON["turned.jpg"];
+  const messages = [{ role: "user", content: "", images: [file.toString("base64")] }];
+  const expected = command(["prepare", "--dialect", "ollama"], JSON.stringify({ messages }));
+  const response = await post(`${library.url}/prepare`, file);
+  assert.equal(digest(await response.text()), digest(expected.trimEnd()));
+});

@@ -169,7 +169,7 @@ fn the_shown_size_is_known_in_advance_and_points_map_both_ways() {
 #[test]
 fn a_long_page_from_another_tool_is_sliced_and_passes_the_guard() {
     let disk = Disk::new();
-    let page = png_file::plain(scene::text(1280, 6000, [0; 3], [255; 3]));
+    let page = png_file::plain(scene::text(1280, 4000, [0; 3], [255; 3]));
     disk.file("page.png", &page);
     let calls = [
         ToolCall::output(

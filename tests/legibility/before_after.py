@@ -13,7 +13,7 @@ from pathlib import Path
 from pages import PAGES
 from PIL import Image, ImageDraw, ImageFont
 
-PAGE = "page-5000-tables"
+PAGE = "page-7000-code"
 # In source pixels, from the top left corner.
 WIDTH, HEIGHT = 440, 230
 GAP, CAPTION = 16, 32

@@ -79,7 +79,8 @@ async function corpus() {
 }
 
 const root = await corpus();
-// One call at a time, so that their times add up. Each input is hashed as usual, and none is kept.
+// One call at a time, so that their times add up. Each input is hashed as usual, which for a new
+// one is after the answer, and none is kept.
 const engine = new Engine({ threads: 1, cacheBytes: 1 });
 const sandbox = new Sandbox({ roots: [root], profile, engine });
 

@@ -3,7 +3,7 @@ import { ResultCache } from "./cache.js";
 import { type Bounds, noOthers, whole } from "./options.js";
 import type { Runner } from "./platform.js";
 import type { FoundFile } from "./search.js";
-import type { Call, Ending, Functions } from "./wasm/call.js";
+import type { Call, Ending, Functions, Result } from "./wasm/call.js";
 import type * as wit from "./wasm/wit.js";
 
 export interface EngineOptions {
@@ -56,23 +56,32 @@ export class Engine {
     wantsDigest: boolean,
   ): Promise<Rendered> {
     const { cache } = this;
-    const digest = wantsDigest || cache.capacity > 0 ? sha256(content.bytes) : undefined;
     // With the digest, this is all that the decoders are given, so an entry cannot go stale.
     const outline = ResultCache.key(content.bytes.length, content.encoding, content.name, options);
-    // A file that is surely new is decoded while it is hashed.
-    const held = cache.get(outline) && cache.get(outline + (await digest));
-    const ending = held ?? (await this.#decode(content, options, bounds));
-    const key = outline + (await digest);
-    if (ending.tag === "ok" || faultOf(ending) === "corrupt") {
-      cache.set(key, ending);
+    const mayBeHeld = cache.get(outline) !== undefined;
+    const early = wantsDigest || mayBeHeld ? sha256(content.bytes) : undefined;
+    const held = mayBeHeld && cache.get(outline + (await early));
+    if (held) return { ending: held, digest: await early };
+
+    const { ending, lent = content.bytes } = await this.#decode(content, options, bounds);
+    const digest = await early;
+    const store = (digest: string) => {
+      cache.set(outline + digest, ending);
       cache.set(outline, SEEN);
+    };
+    if (cache.capacity > 0 && (ending.tag === "ok" || faultOf(ending) === "corrupt")) {
+      // Hashing starts with a copy of the file, for which the caller need not wait.
+      if (digest === undefined) setTimeout(() => sha256(lent).then(store, () => {}));
+      else store(digest);
     }
-    return { ending, digest: await digest };
+    return { ending, digest };
   }
 
-  async #decode(content: Content, options: wit.Options, bounds: Bounds): Promise<Ending<wit.View>> {
+  async #decode(content: Content, options: wit.Options, bounds: Bounds): Promise<Result<"render">> {
     // The component would trap while it took the file in, before it could refuse.
-    if (content.bytes.length > bounds.memoryBytes / 2) return { tag: "out-of-memory", val: "" };
+    if (content.bytes.length > bounds.memoryBytes / 2) {
+      return { ending: { tag: "out-of-memory", val: "" } };
+    }
     const attempt = (program: "images" | "images-full", bytes: Uint8Array<ArrayBuffer>) => {
       const lent = content.encoding === "bytes" ? bytes : undefined;
       const image: wit.Image = lent
@@ -83,9 +92,9 @@ export class Engine {
         bounds,
       );
     };
-    const { ending, lent } = await attempt("images", content.bytes);
-    if (faultOf(ending) !== "needs-full-decoders" || !platform.hasFullDecoders) return ending;
-    return (await attempt("images-full", lent ?? content.bytes)).ending;
+    const first = await attempt("images", content.bytes);
+    const needsMore = faultOf(first.ending) === "needs-full-decoders" && platform.hasFullDecoders;
+    return needsMore ? attempt("images-full", first.lent ?? content.bytes) : first;
   }
 }
 

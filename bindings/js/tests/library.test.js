@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { Sandbox, ViewError } from "view-image";
 import { directory, seen, swatch } from "./support/drawings.js";
 import { picturesIn } from "./support/scripted-model.js";
@@ -23,6 +24,9 @@ test("bytes may be any view of a buffer, and stay the caller's", async () => {
 test("neither a changed file nor a changed view makes the cache wrong", async () => {
   const root = directory({ "a.png": RED });
   const own = new Sandbox({ roots: [root] });
+  (await own.view("a.png")).pictures[0].data = "";
+  // A new view is stored just after it is answered.
+  await setTimeout(100);
   (await own.view("a.png")).pictures[0].data = "";
   assert.equal(await seen((await own.view("a.png")).pictures[0].data), "red 64x48");
   writeFileSync(`${root}/a.png`, GREEN);

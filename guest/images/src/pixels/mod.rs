@@ -35,7 +35,7 @@ pub use rows::{Model, RowFormat, RowScaler, Sample, scale_frame};
 pub use scale::Scaler;
 pub use swatch::{Rgb, differ, is_uniform, main_colours};
 #[cfg(feature = "full")]
-pub use tone::ToneCurve;
+pub use tone::{ToneCurve, positive};
 
 /// The grey that stands in for pixels that a damaged file has lost.
 pub const MISSING: u8 = 128;

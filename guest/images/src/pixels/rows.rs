@@ -2,7 +2,7 @@
 
 use shared::types::{Region, Size};
 
-use super::alpha::multiply;
+use super::alpha::append_as_rgba;
 use super::levels::{Levels, Range};
 use super::scale::Scaler;
 use super::{Layout, MISSING, Pixels, planes};
@@ -103,7 +103,7 @@ pub struct RowScaler {
 
 impl RowScaler {
     pub fn new(format: RowFormat, levels: Levels, window: Region, size: Size) -> Self {
-        let is_straight = format.model == Model::Rgba;
+        let is_straight = matches!(format.model, Model::Rgba | Model::GreyAlpha);
         let scaler = Scaler::new(format.model.layout(), window.size(), size, is_straight);
         Self {
             format,
@@ -136,12 +136,7 @@ impl RowScaler {
         let converted = &mut self.converted;
         converted.clear();
         match self.format.model {
-            Model::GreyAlpha => {
-                converted.extend(row.as_chunks().0.iter().flat_map(|&[grey, alpha]| {
-                    let grey = multiply(grey, alpha);
-                    [grey, grey, grey, alpha]
-                }))
-            }
+            Model::GreyAlpha => append_as_rgba(row, converted),
             Model::Ycc => planes::interleaved_ycc_to_rgb(row, converted),
             _ => return self.scaler.push(row),
         }

@@ -1,6 +1,9 @@
 //! Fits light of a high dynamic range into sRGB.
 
 use moxcms::{CicpProfile, ColorProfile, TransferCharacteristics};
+use wide::f32x4;
+
+use crate::lanes::padded;
 
 /// Paper white in cd/m², by ITU-R BT.2408. Light is measured in multiples of it.
 const REFERENCE_WHITE: f32 = 203.0;
@@ -11,40 +14,53 @@ const STEPS: usize = 8192;
 /// Leaves shadows and mid-tones alone, and rolls highlights off so that `peak` is white.
 pub struct ToneCurve {
     peak: f32,
-    srgb: Vec<u8>,
+    /// The code for each step of light.
+    srgb: Box<[u8; STEPS + 1]>,
 }
 
 impl ToneCurve {
     pub fn new(peak: f32) -> Self {
-        let encode = |step: usize| {
-            let light = step as f64 / STEPS as f64;
-            let signal = if light <= 0.003_130_8 {
-                light * 12.92
-            } else {
-                1.055 * light.powf(1.0 / 2.4) - 0.055
+        let mut srgb = Box::new([u8::MAX; STEPS + 1]);
+        let mut start = 0;
+        for code in 0..u8::MAX {
+            let signal = (f64::from(code) + 0.5) / 255.0;
+            let light = match signal {
+                ..=0.040_45 => signal / 12.92,
+                _ => ((signal + 0.055) / 1.055).powf(2.4),
             };
-            (signal * 255.0).round() as u8
-        };
-        Self {
-            peak: peak.max(1.0),
-            srgb: (0..=STEPS).map(encode).collect(),
+            let end = (light * STEPS as f64).ceil() as usize;
+            srgb[start..end].fill(code);
+            start = end;
         }
+        let peak = peak.max(1.0);
+        Self { peak, srgb }
     }
 
-    /// All channels are scaled alike, which keeps the hue. What is not a number is black.
-    pub fn map(&self, light: [f32; 3]) -> [u8; 3] {
-        let light = light.map(|value| value.clamp(0.0, f32::MAX));
-        let brightest = light.into_iter().fold(0.0, f32::max);
-        let gain = if brightest > KNEE {
-            // Reinhard's curve with a white point, above the knee.
-            let [x, white] =
-                [brightest.min(self.peak), self.peak].map(|v| (v - KNEE) / (1.0 - KNEE));
-            (KNEE + (1.0 - KNEE) * x * (1.0 + x / (white * white)) / (1.0 + x)) / brightest
-        } else {
-            1.0
-        };
-        light.map(|value| self.srgb[((value * gain * STEPS as f32 + 0.5) as usize).min(STEPS)])
+    /// Takes the red, green and blue of four pixels, and gives the pixels. All channels are scaled
+    /// alike, which keeps the hue. What is not a number is black.
+    #[inline(always)]
+    pub fn map(&self, [r, g, b]: [f32x4; 3]) -> [[u8; 3]; 4] {
+        let bounded = |value| positive(value).fast_min(f32x4::splat(f32::MAX));
+        let [r, g, b] = [bounded(r), bounded(g), bounded(b)];
+        let brightest = r.fast_max(g).fast_max(b);
+        // Reinhard's curve with a white point, above the knee.
+        let white = (self.peak - KNEE) / (1.0 - KNEE);
+        let x = (brightest.fast_min(f32x4::splat(self.peak)) - KNEE) / (1.0 - KNEE);
+        let rolled = KNEE + (1.0 - KNEE) * x * (1.0 + x / (white * white)) / (1.0 + x);
+        let is_highlight = brightest.simd_gt(f32x4::splat(KNEE));
+        let gain = is_highlight.select(rolled / brightest, f32x4::ONE);
+        let steps = |value: f32x4| (value * gain * STEPS as f32 + 0.5).trunc_int().to_array();
+        let [r, g, b] = [steps(r), steps(g), steps(b)];
+        let code = |step: i32| self.srgb[(step as usize).min(STEPS)];
+        let pixel = |at: usize| [code(r[at]), code(g[at]), code(b[at])];
+        [pixel(0), pixel(1), pixel(2), pixel(3)]
     }
+}
+
+/// Zero for what is negative or not a number.
+#[inline(always)]
+pub fn positive(values: f32x4) -> f32x4 {
+    values & values.simd_gt(f32x4::ZERO)
 }
 
 /// Converts the PQ and HLG signals of ITU-R BT.2100.
@@ -79,19 +95,23 @@ impl HdrSignal {
     }
 
     pub fn convert(&self, signal: &[u8]) -> Vec<u8> {
-        let dot = |a: [f32; 3], b: [f32; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-        let pixels = signal.as_chunks::<3>().0.iter().map(|codes| {
-            let light = codes.map(|code| self.light[usize::from(code)]);
+        let mut srgb = Vec::with_capacity(signal.len().next_multiple_of(12));
+        for codes in signal.chunks(12).map(padded::<12>) {
+            let light = |at: usize| self.light[usize::from(codes[at])];
+            let plane = |c| f32x4::from_array([light(c), light(c + 3), light(c + 6), light(c + 9)]);
+            let [r, g, b] = [plane(0), plane(1), plane(2)];
+            let dot = |weights: [f32; 3]| r * weights[0] + g * weights[1] + b * weights[2];
             // HLG's system gamma is 1.2 on a display of that peak.
-            let gain = if self.is_hlg {
-                dot([0.2627, 0.678, 0.0593], light).powf(0.2)
-            } else {
-                1.0
+            let gain = match self.is_hlg {
+                true => dot([0.2627, 0.678, 0.0593]).powf_simd(f32x4::splat(0.2)),
+                false => f32x4::ONE,
             };
-            self.curve
-                .map(self.to_srgb_primaries.map(|row| dot(row, light) * gain))
-        });
-        pixels.collect::<Vec<_>>().into_flattened()
+            let shown = |channel: usize| dot(self.to_srgb_primaries[channel]) * gain;
+            let pixels = self.curve.map([shown(0), shown(1), shown(2)]);
+            srgb.extend_from_slice(pixels.as_flattened());
+        }
+        srgb.truncate(signal.len());
+        srgb
     }
 }
 
@@ -106,5 +126,43 @@ fn hlg_light(signal: f32) -> f32 {
         signal * signal / 3.0
     } else {
         (((signal - 0.559_910_7) / 0.178_832_77).exp() + 0.284_668_92) / 12.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plain(light: [f32; 3], peak: f32) -> [u8; 3] {
+        let brightest = light.into_iter().fold(0.0, f32::max);
+        let [x, white] = [brightest.min(peak), peak].map(|value| (value - KNEE) / (1.0 - KNEE));
+        let rolled = KNEE + (1.0 - KNEE) * x * (1.0 + x / (white * white)) / (1.0 + x);
+        let gain = if x > 0.0 { rolled / brightest } else { 1.0 };
+        light.map(|value| match value * gain {
+            light @ ..=0.003_130_8 => (light * 12.92 * 255.0).round() as u8,
+            light => ((1.055 * light.powf(1.0 / 2.4) - 0.055) * 255.0).round() as u8,
+        })
+    }
+
+    #[test]
+    fn four_pixels_come_out_as_the_formula_says_of_each() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for peak in [1.0, 3.0, 500.0] {
+            let curve = ToneCurve::new(peak);
+            for _ in 0..5000 {
+                let mut value = || match random.u8(..20) {
+                    0 => f32::NAN,
+                    1 => -random.f32(),
+                    _ => random.f32().powi(6) * peak * 1.1,
+                };
+                let planes = [(); 3].map(|()| [(); 4].map(|()| value()));
+                let pixels = curve.map(planes.map(f32x4::from_array));
+                for (at, pixel) in pixels.into_iter().enumerate() {
+                    let expected = plain(planes.map(|plane| plane[at]), peak);
+                    let is_near = (0..3).all(|c| pixel[c].abs_diff(expected[c]) <= 1);
+                    assert!(is_near, "{pixel:?} should be {expected:?}");
+                }
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 use image::RgbImage;
 use view_image::Options;
 use view_image_tests::fixtures::pdf::{page, pages, stream};
-use view_image_tests::fixtures::{jpeg, scene};
+use view_image_tests::fixtures::{fax, jpeg, scene};
 
 use super::{ink, refusal};
 use crate::views::{assert_says, region, view};
@@ -82,6 +82,31 @@ fn a_scanned_page_is_shown_and_a_damaged_one_is_named() {
         &view(&scan(b"junk"), &Options::default()).0,
         "A picture on the page could not be drawn.",
     );
+}
+
+#[test]
+fn a_scan_is_shown_in_each_coding_that_scanners_use() {
+    let drawing = fax::drawing();
+    for (filter, bits, data) in [
+        (
+            "CCITTFaxDecode/DecodeParms<</K -1/Columns 40>>",
+            1,
+            fax::group_4(),
+        ),
+        ("JBIG2Decode", 1, fax::jbig2()),
+        // The same drawing, as Pillow saves it in grey.
+        ("JPXDecode", 8, include_bytes!("scan.jp2").to_vec()),
+    ] {
+        let entries = format!(
+            "/Subtype/Image/Width 40/Height 40/BitsPerComponent {bits}/ColorSpace/DeviceGray/Filter/{filter}"
+        );
+        let content = [("", "432 0 0 288 0 0 cm /I Do")];
+        let picture = shown(&pages(&content, &stream(&entries, &data)));
+        for (x, y) in [(4, 10), (12, 10), (32, 10), (12, 30), (32, 30)] {
+            let got = picture[(x * 900 / 40, y * 600 / 40)];
+            assert_eq!(got, drawing[(x, y)], "{filter} at {x}, {y}");
+        }
+    }
 }
 
 #[test]

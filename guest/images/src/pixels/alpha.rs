@@ -3,7 +3,7 @@
 use bytemuck::cast;
 use wide::{u8x16, u16x8};
 
-use crate::lanes::{gather, load, padded, store, table};
+use crate::lanes::{load, store, table};
 
 /// The pixels that are looked at together.
 pub const RUN: usize = 16;
@@ -105,34 +105,6 @@ pub fn without_alpha(quad: u8x16) -> u8x16 {
     quad.shuffle(u8x16::from_array([
         0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 3, 7, 11, 15,
     ]))
-}
-
-/// Appends the colours of `rgba` to `rgb`.
-pub fn append_without_alpha(rgba: &[u8], rgb: &mut Vec<u8>) {
-    const PLACES: [u8; 48] = table!(at < 48 => at / 3 * 4 + at % 3 - at / 16 * 16);
-    let (runs, rest) = rgba.as_chunks::<{ RUN * 4 }>();
-    rgb.reserve(rgba.len() / 4 * 3);
-    for run in runs {
-        let ([a, b, c, d], [e, f, g]): (_, [[u8; 16]; 3]) = (quads(run), cast(PLACES));
-        let packed = [gather([a, b], e), gather([b, c], f), gather([c, d], g)];
-        rgb.extend_from_slice(bytemuck::cast_slice(&packed));
-    }
-    rgb.extend(rest.as_chunks::<4>().0.iter().flat_map(|pixel| &pixel[..3]));
-}
-
-/// Appends pixels of grey and alpha to `rgba`.
-pub fn append_as_rgba(pairs: &[u8], rgba: &mut Vec<u8>) {
-    const PLACES: [u8; 32] = table!(at < 32 => at / 4 * 2 + at % 4 / 3);
-    let end = rgba.len() + 2 * pairs.len();
-    for run in pairs.chunks(16) {
-        let run = load(&padded::<16>(run), 0);
-        let quads = [
-            run.shuffle(load(&PLACES, 0)),
-            run.shuffle(load(&PLACES, 16)),
-        ];
-        rgba.extend_from_slice(bytemuck::cast_slice(&quads));
-    }
-    rgba.truncate(end);
 }
 
 /// Puts premultiplied RGBA on `grey`, and packs the result as RGB in place.

@@ -3,6 +3,7 @@
 use shared::types::{Region, Size};
 use wide::u8x16;
 
+use super::channels::{self, OPAQUE};
 use super::orient::orient;
 use super::scale::Scaler;
 use crate::geometry::{Area, Orientation, size};
@@ -74,32 +75,19 @@ impl Bitmap {
         if self.layout != Layout::Rgb || !self.is_grey() {
             return self;
         }
-        let data = self
-            .data
-            .as_chunks::<3>()
-            .0
-            .iter()
-            .map(|pixel| pixel[0])
-            .collect();
         Self {
             size: self.size,
             layout: Layout::Grey,
-            data,
+            data: channels::plane::<3>(&self.data, 0),
         }
     }
 
     /// RGB as opaque RGBA. Other layouts stay as they are.
     pub fn add_alpha(&mut self) {
         if self.layout == Layout::Rgb {
-            let mut pixels = Vec::with_capacity(self.size.area() as usize);
-            pixels.extend(
-                self.data
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&[r, g, b]| [r, g, b, u8::MAX]),
-            );
-            (self.data, self.layout) = (pixels.into_flattened(), Layout::Rgba);
+            let mut rgba = Vec::with_capacity(self.size.area() as usize * 4);
+            channels::pick::<3, 4>(&self.data, [0, 1, 2, OPAQUE], &mut rgba);
+            (self.data, self.layout) = (rgba, Layout::Rgba);
         }
     }
 
@@ -178,19 +166,6 @@ pub fn whole_factor(source: Size, enlarged: Size) -> Option<u32> {
     (Some(enlarged.width) == source.width.checked_mul(factor)
         && Some(enlarged.height) == source.height.checked_mul(factor))
     .then_some(factor)
-}
-
-/// Turns equal planes that follow one another in `data` into pixels.
-pub fn interleave(data: &[u8], planes: usize, sample_bytes: usize) -> Vec<u8> {
-    let mut pixels = vec![0; data.len()];
-    for (channel, plane) in data.chunks_exact(data.len() / planes).enumerate() {
-        for (byte, first) in (0..sample_bytes).zip(channel * sample_bytes..) {
-            let to = pixels[first..].iter_mut().step_by(planes * sample_bytes);
-            to.zip(plane[byte..].iter().step_by(sample_bytes))
-                .for_each(|(to, from)| *to = *from);
-        }
-    }
-    pixels
 }
 
 #[cfg(test)]

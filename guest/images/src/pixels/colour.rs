@@ -7,10 +7,9 @@ use moxcms::{
     Transform8BitExecutor, TransformOptions,
 };
 
-use super::alpha::multiply;
 use super::swatch::differ;
 use super::tone::HdrSignal;
-use super::{Bitmap, Layout, ycc};
+use super::{Bitmap, Layout, alpha, ycc};
 use crate::note::Note;
 
 /// How a file states its colour space.
@@ -189,10 +188,10 @@ pub fn to_srgb(mut bitmap: Bitmap, conversion: Option<&ToSrgb>) -> Bitmap {
             (bitmap.data, bitmap.layout) = (conversion.convert_rows(&bitmap), Layout::Rgb);
         }
         (Layout::Cmyk, _) => {
-            let inks = bitmap.data.as_chunks().0.iter();
-            bitmap.data = inks
-                .flat_map(|&[c, m, y, k]| [c, m, y].map(|ink: u8| multiply(!ink, !k)))
-                .collect();
+            // The light that each ink lets through, times the light that black does.
+            bitmap.data.iter_mut().for_each(|ink| *ink = !*ink);
+            alpha::premultiply_row(&mut bitmap.data);
+            alpha::composite(&mut bitmap.data, 0);
             bitmap.layout = Layout::Rgb;
         }
         _ => {}

@@ -1,6 +1,9 @@
 //! Tells text and line art from photographs, which decides how a picture is encoded.
 
+use wide::u8x16;
+
 use super::Bitmap;
+use crate::lanes::padded;
 
 const SAMPLED_ROWS: usize = 48;
 /// The difference between neighbours that noise and JPEG artefacts stay within.
@@ -25,12 +28,18 @@ impl Content {
             .rows()
             .step_by((bitmap.size.height as usize / SAMPLED_ROWS) | 1)
         {
-            for (left, right) in row.iter().zip(&row[bitmap.layout.channels()..]) {
-                let step = left.abs_diff(*right);
-                total += 1;
-                same += u32::from(step == 0);
-                calm += u32::from(step <= CALM);
-                edges += u32::from(step >= EDGE);
+            let pairs = row
+                .chunks(16)
+                .zip(row[bitmap.layout.channels()..].chunks(16));
+            for (left, right) in pairs {
+                let lanes = (1 << right.len()) - 1;
+                let [left, right] = [left, right].map(|run| u8x16::from_array(padded(run)));
+                let steps = left.max(right) - left.min(right);
+                let within = |limit| steps.min(u8x16::splat(limit)).simd_eq(steps).to_bitmask();
+                total += u32::count_ones(lanes);
+                same += (lanes & within(0)).count_ones();
+                calm += (lanes & within(CALM)).count_ones();
+                edges += (lanes & !within(EDGE - 1)).count_ones();
             }
         }
         let share = |count: u32| f64::from(count) / f64::from(total.max(1));

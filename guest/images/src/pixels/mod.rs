@@ -2,6 +2,7 @@
 
 mod alpha;
 mod bitmap;
+pub mod channels;
 mod colour;
 mod content;
 mod finish;
@@ -23,7 +24,7 @@ pub use alpha::composite;
 pub use alpha::is_opaque;
 #[cfg(feature = "full")]
 pub use alpha::unpremultiply;
-pub use bitmap::{Bitmap, Layout, interleave, whole_factor};
+pub use bitmap::{Bitmap, Layout, whole_factor};
 pub use colour::{Colour, ToSrgb};
 pub use content::Content;
 pub use finish::{Finish, Finished, Image};

@@ -2,8 +2,9 @@
 
 use shared::types::{Region, Size};
 
+use super::channels::{interleave, with_fourth};
 use super::scale::{Span, scale_plane};
-use super::{Bitmap, Layout, interleave, ycc};
+use super::{Bitmap, Layout, ycc};
 use crate::geometry::Area;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,38 +110,24 @@ impl Planes {
         let mut planes: Vec<_> = (0..self.planes.len())
             .map(|index| self.scaled(index, size).data)
             .collect();
+        // Adobe inverts each plane that holds an ink.
+        let inks = match self.model {
+            PlaneModel::InvertedCmyk => &mut planes[..],
+            PlaneModel::Ycck => &mut planes[3..],
+            _ => &mut [],
+        };
+        for plane in inks {
+            plane.iter_mut().for_each(|ink| *ink = !*ink);
+        }
         let rgb = || ycc::to_rgb(&planes[0], &planes[1], &planes[2]);
+        let packed = || interleave(&Vec::from_iter(planes.iter().map(Vec::as_slice)), 1);
         let (layout, data) = match self.model {
             PlaneModel::Grey => (Layout::Grey, planes.swap_remove(0)),
             PlaneModel::Ycc | PlaneModel::VideoYcc => (Layout::Rgb, rgb()),
-            PlaneModel::Rgb => (Layout::Rgb, interleave(&planes.concat(), 3, 1)),
-            PlaneModel::InvertedCmyk => (
-                Layout::Cmyk,
-                interleave(&planes.concat(), 4, 1)
-                    .into_iter()
-                    .map(|ink| !ink)
-                    .collect(),
-            ),
-            PlaneModel::Ycck => {
-                let rgb = rgb();
-                let inks = rgb.as_chunks().0.iter().zip(&planes[3]);
-                (
-                    Layout::Cmyk,
-                    inks.flat_map(|(&[c, m, y], &k)| [c, m, y, !k]).collect(),
-                )
-            }
+            PlaneModel::Rgb => (Layout::Rgb, packed()),
+            PlaneModel::InvertedCmyk => (Layout::Cmyk, packed()),
+            PlaneModel::Ycck => (Layout::Cmyk, with_fourth(&rgb(), &planes[3])),
         };
         Bitmap { size, layout, data }
     }
-}
-
-pub fn interleaved_ycc_to_rgb(row: &[u8], out: &mut Vec<u8>) {
-    let [y, cb, cr] = [0, 1, 2].map(|channel| {
-        row[channel..]
-            .iter()
-            .step_by(3)
-            .copied()
-            .collect::<Vec<_>>()
-    });
-    *out = ycc::to_rgb(&y, &cb, &cr);
 }

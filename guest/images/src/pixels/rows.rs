@@ -2,10 +2,9 @@
 
 use shared::types::{Region, Size};
 
-use super::alpha::append_as_rgba;
 use super::levels::{Levels, Range};
 use super::scale::Scaler;
-use super::{Layout, MISSING, Pixels, planes};
+use super::{Layout, MISSING, Pixels, channels, ycc};
 use crate::geometry::Area;
 use crate::note::Note;
 
@@ -136,8 +135,11 @@ impl RowScaler {
         let converted = &mut self.converted;
         converted.clear();
         match self.format.model {
-            Model::GreyAlpha => append_as_rgba(row, converted),
-            Model::Ycc => planes::interleaved_ycc_to_rgb(row, converted),
+            Model::GreyAlpha => channels::pick::<2, 4>(row, [0, 0, 0, 1], converted),
+            Model::Ycc => {
+                let [y, cb, cr] = [0, 1, 2].map(|channel| channels::plane::<3>(row, channel));
+                *converted = ycc::to_rgb(&y, &cb, &cr);
+            }
             _ => return self.scaler.push(row),
         }
         self.scaler.push(converted);

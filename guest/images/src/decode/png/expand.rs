@@ -3,6 +3,7 @@
 use png::{BitDepth, ColorType};
 
 use super::chunks::chunks;
+use crate::pixels::channels::{self, OPAQUE};
 use crate::pixels::{Model, Palette, RowFormat, Sample};
 
 pub struct Expander {
@@ -15,8 +16,10 @@ pub struct Expander {
 enum Rule {
     AsStored,
     Indexed(Palette),
-    /// The bytes of the transparent pixel.
-    Keyed(Vec<u8>),
+    /// The transparent colour, as opaque RGBA.
+    KeyedRgb(u32),
+    /// The bytes of the transparent pixel, in 16-bit samples.
+    KeyedDeep(Vec<u8>),
 }
 
 impl Expander {
@@ -50,19 +53,19 @@ impl Expander {
                     colours.zip(alphas).map(|(&[r, g, b], &a)| [r, g, b, a]),
                 ))
             }
-            _ if bits < 8 => Rule::Indexed(Palette::greys(bits, key.map(|key| key[1]))),
-            (_, Some(key)) => Rule::Keyed(
-                key.chunks(2)
-                    .flat_map(|number| &number[2 - sample.bytes()..])
-                    .copied()
-                    .collect(),
-            ),
+            (ColorType::Grayscale, _) if bits < 8 || bits == 8 && key.is_some() => {
+                Rule::Indexed(Palette::greys(bits, key.map(|key| key[1])))
+            }
+            (_, Some(&[_, r, _, g, _, b])) if bits == 8 => {
+                Rule::KeyedRgb(u32::from_ne_bytes([r, g, b, u8::MAX]))
+            }
+            (_, Some(key)) => Rule::KeyedDeep(key.to_vec()),
             (_, None) => Rule::AsStored,
         };
         let model = match &rule {
             Rule::AsStored => Model::with_channels(channels),
             Rule::Indexed(palette) => palette.model(),
-            Rule::Keyed(_) => Model::with_channels(channels + 1),
+            Rule::KeyedRgb(_) | Rule::KeyedDeep(_) => Model::with_channels(channels + 1),
         };
         Self {
             format: RowFormat { model, sample },
@@ -77,11 +80,17 @@ impl Expander {
         match &self.rule {
             Rule::AsStored => return stored,
             Rule::Indexed(palette) => palette.look_up(stored, self.width, &mut self.row),
-            Rule::Keyed(key) => {
+            &Rule::KeyedRgb(key) => {
+                channels::pick::<3, 4>(stored, [0, 1, 2, OPAQUE], &mut self.row);
+                for pixel in self.row.as_chunks_mut().0 {
+                    let word = u32::from_ne_bytes(*pixel);
+                    *pixel = if word == key { 0 } else { word }.to_ne_bytes();
+                }
+            }
+            Rule::KeyedDeep(key) => {
                 for pixel in stored.chunks_exact(key.len()) {
-                    let alpha = if pixel == key { [0; 2] } else { [u8::MAX; 2] };
-                    self.row
-                        .extend(pixel.iter().chain(&alpha[..self.format.sample.bytes()]));
+                    self.row.extend_from_slice(pixel);
+                    self.row.extend([if pixel == key { 0 } else { u8::MAX }; 2]);
                 }
             }
         }

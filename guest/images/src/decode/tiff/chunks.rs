@@ -72,8 +72,10 @@ pub fn read<R: Read + Seek>(
             let mut tile = vec![0; length];
             decode(&mut tile)?;
             for (to, from) in band.chunks_mut(stride).zip(tile.chunks(own_stride)) {
-                let to = to.iter_mut().skip((index - first) as usize * full_stride);
-                to.zip(from).for_each(|(to, from)| *to = *from);
+                let left = (index - first) as usize * full_stride;
+                let to = to.get_mut(left..).unwrap_or_default();
+                let length = to.len().min(from.len());
+                to[..length].copy_from_slice(&from[..length]);
             }
         }
     }

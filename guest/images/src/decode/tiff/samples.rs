@@ -7,7 +7,7 @@ use tiff::tags::SampleFormat;
 
 use crate::geometry::Area;
 use crate::note::Note;
-use crate::pixels::{self, Model, Palette, RowFormat, Sample};
+use crate::pixels::{Model, Palette, RowFormat, Sample, channels};
 use crate::problem::{Problem, Result};
 
 const ASSOCIATED_ALPHA: u16 = 1;
@@ -55,10 +55,6 @@ impl Stored<'_> {
                 )));
             }
         };
-        if self.layout.planes > 1 {
-            data = pixels::interleave(&data, self.layout.planes, sample.bytes());
-        }
-
         let mut format = RowFormat {
             model: self.model()?,
             sample,
@@ -67,8 +63,11 @@ impl Stored<'_> {
             format.model.channels(),
             data.len() / self.size.area() as usize / sample.bytes(),
         );
-        if total > shown {
-            notes.push(Note::ExtraChannels { shown, total });
+        notes.extend((total > shown).then_some(Note::ExtraChannels { shown, total }));
+        if self.layout.planes > 1 {
+            let planes = data.chunks_exact(data.len() / self.layout.planes);
+            data = channels::interleave(&Vec::from_iter(planes.take(shown)), sample.bytes());
+        } else if total > shown {
             let pixels = data.chunks_exact(total * sample.bytes());
             data = pixels
                 .flat_map(|pixel| &pixel[..format.pixel_bytes()])
@@ -122,12 +121,8 @@ impl Stored<'_> {
 }
 
 /// The rarer kinds of number all become floats.
-fn floats<const N: usize>(data: &[u8], read: fn([u8; N]) -> f32) -> (Vec<u8>, Sample) {
+fn floats<const N: usize>(data: &[u8], read: impl Fn([u8; N]) -> f32) -> (Vec<u8>, Sample) {
     let numbers = data.as_chunks().0.iter();
-    (
-        numbers
-            .flat_map(|&bytes| read(bytes).to_ne_bytes())
-            .collect(),
-        Sample::F32,
-    )
+    let floats = Vec::from_iter(numbers.map(|&bytes| read(bytes).to_ne_bytes()));
+    (floats.into_flattened(), Sample::F32)
 }

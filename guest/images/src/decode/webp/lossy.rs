@@ -5,7 +5,7 @@ use shared::types::{Region, Size};
 use super::{lossless, vp8};
 use crate::geometry::{Area, whole};
 use crate::note::Note;
-use crate::pixels::{Plane, PlaneModel, Planes};
+use crate::pixels::{Plane, PlaneModel, Planes, channels};
 
 /// The planes of a `VP8 ` chunk that should be of size `source`.
 pub fn planes(
@@ -63,23 +63,15 @@ pub fn rgba(
         levels
     });
     let levels = levels.unwrap_or_else(|| vec![u8::MAX; size.area() as usize]);
-    let pixels = rgb.as_chunks().0.iter().zip(levels);
-    let pixels: Vec<_> = pixels.map(|(&[r, g, b], alpha)| [r, g, b, alpha]).collect();
-    Some(pixels.into_flattened())
+    Some(channels::with_fourth(&rgb, &levels))
 }
 
 fn levels(chunk: &[u8], size: Size, notes: &mut Vec<Note>) -> Option<Vec<u8>> {
+    const GREEN: usize = 1;
     let (method, data) = chunk.split_first()?;
     let mut levels: Vec<u8> = match method & 3 {
         0 => data.get(..size.area() as usize)?.to_vec(),
-        1 => {
-            let rgba = lossless::decode_stream(data, true, size, notes)?;
-            rgba.as_chunks()
-                .0
-                .iter()
-                .map(|&[_, green, _, _]| green)
-                .collect()
-        }
+        1 => channels::plane::<4>(&lossless::decode_stream(data, true, size, notes)?, GREEN),
         _ => return None,
     };
     let width = size.width as usize;

@@ -13,7 +13,7 @@ use bytemuck::cast;
 use shared::types::Size;
 use wide::{i16x8, i32x4, i32x8};
 
-use super::{Bitmap, Layout, alpha};
+use super::{Bitmap, Layout, alpha, channels};
 use crate::geometry::Area;
 use across::Across;
 use down::Down;
@@ -100,7 +100,7 @@ impl Target {
         let data = &mut self.bitmap.data;
         let start = data.len();
         match self.drops_alpha {
-            true => alpha::append_without_alpha(row, data),
+            true => channels::pick::<4, 3>(row, [0, 1, 2], data),
             false => data.extend_from_slice(row),
         }
         &mut data[start..]

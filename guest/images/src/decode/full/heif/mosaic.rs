@@ -5,7 +5,7 @@ use shared::types::{Region, Size};
 use super::codec::{Frame, Row, Sampling};
 use super::signal::Matrix;
 use crate::geometry::{Area, size};
-use crate::pixels::{Bitmap, Layout, MISSING, Plane, PlaneModel, Planes};
+use crate::pixels::{Bitmap, Layout, MISSING, Plane, PlaneModel, Planes, channels};
 
 /// Pixels around the window, for the filter that scales chroma.
 const MARGIN: u32 = 4;
@@ -210,17 +210,11 @@ pub fn to_bitmap(planes: Planes, matrix: Matrix) -> Bitmap {
 }
 
 /// RGBA, opaque if there is no `alpha`.
-pub fn with_alpha(colour: &Bitmap, alpha: Option<Planes>) -> Vec<[u8; 4]> {
-    let alpha = alpha.map_or_else(Vec::new, |alpha| alpha.into_bitmap().data);
-    let alpha = alpha.into_iter().chain(std::iter::repeat(u8::MAX));
-    let pixels = colour
-        .data
-        .chunks_exact(colour.layout.channels())
-        .zip(alpha);
-    pixels
-        .map(|(pixel, alpha)| match *pixel {
-            [r, g, b] => [r, g, b, alpha],
-            _ => [pixel[0], pixel[0], pixel[0], alpha],
-        })
-        .collect()
+pub fn with_alpha(colour: &Bitmap, alpha: Option<Planes>) -> Vec<u8> {
+    let mut alpha = alpha.map_or_else(Vec::new, |alpha| alpha.into_bitmap().data);
+    alpha.resize(colour.size.area() as usize, u8::MAX);
+    match (colour.layout, &colour.data[..]) {
+        (Layout::Grey, grey) => channels::interleave(&[grey, grey, grey, &alpha], 1),
+        (_, rgb) => channels::with_fourth(rgb, &alpha),
+    }
 }

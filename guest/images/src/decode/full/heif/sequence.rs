@@ -86,10 +86,11 @@ impl Frames for Sequence<'_> {
         notes.extend((alpha.is_none() && self.alpha.is_some()).then_some(Note::Damaged));
         let colour = mosaic::to_bitmap(planes, self.colour.meaning.matrix);
         let mut frame = mosaic::with_alpha(&colour, alpha.map(|(alpha, _)| alpha));
+        let frame = frame.as_chunks_mut().0;
         if self.colour.track.is_premultiplied {
             frame.iter_mut().for_each(|pixel| unpremultiply(pixel));
         }
-        canvas.replace(&frame, milliseconds);
+        canvas.replace(frame, milliseconds);
         true
     }
 }

@@ -3,6 +3,7 @@
 use heifer_isobmff::boxes::{ColorInfo, Property};
 
 use crate::pixels::Colour;
+use crate::pixels::channels::interleave;
 
 const UNSPECIFIED: u8 = 2;
 const BT_709: u8 = 1;
@@ -106,7 +107,7 @@ impl Matrix {
         let samples = first.iter().zip(second).zip(third);
         // What each plane of chroma adds to red, green and blue.
         let weights = match self {
-            Self::Identity => return samples.flat_map(|((&g, &b), &r)| [r, g, b]).collect(),
+            Self::Identity => return interleave(&[third, first, second], 1),
             Self::YCgCo => [[-1.0, 1.0], [1.0, 0.0], [-1.0, -1.0]],
             Self::Ycc(red, blue) => {
                 let (cr, cb, green) = (2.0 - 2.0 * red, 2.0 - 2.0 * blue, 1.0 - red - blue);

@@ -111,7 +111,7 @@ impl Decoder for Still<'_> {
         };
         let source = window.size();
         Ok(pixels::scale_frame(
-            rgba.as_flattened(),
+            &rgba,
             format,
             source,
             whole(source),

@@ -168,7 +168,8 @@ impl Psd<'_> {
         notes.extend((rows < height * channels).then_some(Note::Damaged));
         planes.truncate(rows * row_bytes);
         planes.resize(row_bytes * height * channels, MISSING);
-        Ok(pixels::interleave(&planes, channels, sample_bytes))
+        let planes = Vec::from_iter(planes.chunks_exact(row_bytes * height));
+        Ok(pixels::channels::interleave(&planes, sample_bytes))
     }
 }
 

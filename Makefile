@@ -5,13 +5,13 @@
 HOST = --locked --release --workspace
 GUEST = --locked --manifest-path guest/Cargo.toml --target-dir target/guest --workspace
 BUILDER = --locked --profile builder --package view-image-builder --features artifacts
-WASM = scripts/with-wasm-toolchain
+WASM = wasm32-unknown-unknown
 
 build: setup
 	cargo build $(HOST) --bin view-image
 
 setup:
-	$(WASM)
+	[ -d "$$(rustc --print target-libdir --target $(WASM))" ] || rustup target add $(WASM)
 
 # In a profile of its own, so that it neither compiles wasmtime nor waits for a build that does.
 components: setup
@@ -21,7 +21,7 @@ demo: build
 	target/release/view-image view --out target/demo docs/sample.png
 
 test: setup
-	$(WASM) cargo test $(GUEST)
+	cargo test $(GUEST)
 	cargo test $(BUILDER) --test artifacts
 	cargo test $(HOST)
 
@@ -32,12 +32,12 @@ lint: setup
 	scripts/check-dependencies
 	cargo fmt --all --check
 	cd guest && cargo fmt --all --check
-	cd guest && ../$(WASM) cargo clippy --locked --target-dir ../target/guest --workspace \
-		--all-features --target wasm32-unknown-unknown -- -D warnings
+	cd guest && cargo clippy --locked --target-dir ../target/guest --workspace \
+		--all-features --target $(WASM) -- -D warnings
 	cd examples/chart && cargo fmt --check
-	$(WASM) cargo clippy --locked --manifest-path examples/chart/Cargo.toml --target-dir target/guest \
-		--target wasm32-unknown-unknown -- -D warnings
-	$(WASM) cargo clippy $(GUEST) --all-targets --all-features -- -D warnings
+	cargo clippy --locked --manifest-path examples/chart/Cargo.toml --target-dir target/guest \
+		--target $(WASM) -- -D warnings
+	cargo clippy $(GUEST) --all-targets --all-features -- -D warnings
 	cargo clippy $(HOST) --all-targets -- -D warnings
 	cargo clippy $(BUILDER) --all-targets -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc $(HOST) --no-deps

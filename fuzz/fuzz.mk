@@ -29,5 +29,5 @@ lint: lint-fuzz
 
 lint-fuzz: setup
 	cd fuzz && cargo fmt --check
-	$(WASM) cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target/guest \
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target/guest \
 		--no-default-features -- -D warnings

@@ -56,6 +56,5 @@ demo-worker: install-js
 
 # Under `npm install git+URL`, the outer npm's settings would say to ignore the lock file.
 $(JS_TOOLS) $(XPERT_TOOLS): %/node_modules/installed: %/package.json %/package-lock.json
-	scripts/need node:nodejs npm:npm
 	cd $* && npm ci --ignore-scripts --no-audit --no-fund --include=dev --package-lock
 	touch $@

@@ -50,7 +50,7 @@ bench-python: wheel-python $(PEERS_PYTHON)
 
 $(UV):
 	python3 -m venv $(PY)/uv
-	$(PY)/uv/bin/pip install --quiet --disable-pip-version-check uv==0.14.0
+	$(PY)/uv/bin/pip install --quiet --disable-pip-version-check uv==0.14.1
 
 # Stirrup needs Python 3.12. Without micromamba, uv finds or downloads one.
 $(PY_TOOLS): bindings/python/requirements.txt $(UV)

@@ -5,8 +5,8 @@
 
 #[cfg(feature = "artifacts")]
 pub mod artifacts;
+mod cargo;
 mod parts;
-mod toolchain;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use wit_component::ComponentEncoder;
 
-use crate::toolchain::{TARGET, Toolchain};
+use crate::cargo::{self, TARGET};
 use crate::{Component, checkout};
 
 /// LLVM leaves short loops of vector code rolled up for WebAssembly. Each turn then costs a check
@@ -80,7 +80,7 @@ impl Part {
     ///
     /// # Errors
     ///
-    /// Fails if no toolchain has the WebAssembly target, or if the guest does not compile.
+    /// Fails if the toolchain lacks the WebAssembly target, or if the guest does not compile.
     pub fn build(&self) -> Result<Component> {
         let wasm = ComponentEncoder::default()
             .validate(true)
@@ -95,7 +95,7 @@ impl Part {
 
     /// A cargo command for this part's package, features and target.
     pub(crate) fn cargo(&self, command: &str) -> Result<Command> {
-        let mut cargo = Toolchain::find()?.cargo();
+        let mut cargo = cargo::command()?;
         cargo
             .args([command, "--locked", "--target", TARGET])
             .arg("--manifest-path")

@@ -5,7 +5,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { setTimeout } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { setEnvironmentData } from "node:worker_threads";
 import sharp from "sharp";
 import { Engine, Sandbox } from "view-image";
@@ -28,7 +27,7 @@ const profile = JSON.stringify({
 
 const clock = new BigInt64Array(new SharedArrayBuffer(8));
 setEnvironmentData("clock", clock);
-process.env.NODE_OPTIONS = `--require "${fileURLToPath(new URL("clock.cjs", import.meta.url))}"`;
+process.env.NODE_OPTIONS = `--require "${import.meta.dirname}/clock.cjs"`;
 sharp.cache(false);
 // With glibc's allocator, sharp would otherwise keep to one thread.
 sharp.concurrency(availableParallelism());

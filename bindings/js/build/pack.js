@@ -3,9 +3,8 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 
-const checkout = fileURLToPath(new URL("../../..", import.meta.url));
+const checkout = join(import.meta.dirname, "../../..");
 const out = process.argv[2];
 
 // Its one script is for installing from git.

@@ -3,7 +3,6 @@
 import { createHash } from "node:crypto";
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { transpileBytes } from "@bytecodealliance/jco-transpile";
 import { importMemory } from "./import-memory.js";
 
@@ -11,7 +10,7 @@ const PROGRAMS = ["conversation", "files", "images", "images-full", "view-image-
 const LICENCES = "THIRD-PARTY-LICENSES.txt";
 
 const components = process.argv[2];
-const out = fileURLToPath(new URL("../src/generated", import.meta.url));
+const out = join(import.meta.dirname, "../src/generated");
 
 /** @type {(path: string, content: string | Uint8Array) => void} */
 function save(path, content) {
@@ -31,7 +30,6 @@ for (const name of PROGRAMS) {
     wasiShim: false,
     noComponentErrorWrapping: true,
     perfSyncFastPath: true,
-    // Node 20 lacks this, but only the handler has several memories, and it is for workerd.
     multiMemory: true,
   });
   cores[name] = {};

@@ -29,7 +29,6 @@ export interface Platform {
   hasFullDecoders: boolean;
   /** For the one call that a constructor makes, on this thread. */
   coresNow(program: Program): Cores;
-  base64(bytes: Uint8Array): string;
   /** Bounds how many files a sandbox holds while they wait to be decoded. */
   gate(): { pass<T>(task: () => Promise<T>): Promise<T> };
   runner(threads: number | undefined): Runner;

@@ -45,7 +45,7 @@ export async function search(
   const watched: Source = {
     ...remote,
     read: (...args) =>
-      Promise.resolve(remote.read(...args)).catch((error) => {
+      Promise.try(() => remote.read(...args)).catch((error) => {
         cause = error;
         throw error;
       }),

@@ -12,7 +12,7 @@ use spdx::{Expression, LicenseReq, Licensee, ParseMode};
 use walkdir::WalkDir;
 
 use crate::Part;
-use crate::toolchain::{TARGET, Toolchain};
+use crate::cargo::{self, TARGET};
 
 /// What may be bundled. Where a package offers a choice, the first is taken.
 const ACCEPTED: &[&str] = &[
@@ -79,7 +79,7 @@ impl Catalogue {
     ///
     /// Fails if cargo does.
     pub fn read() -> Result<Self> {
-        let mut cargo = Toolchain::find()?.cargo();
+        let mut cargo = cargo::command()?;
         cargo.args(["metadata", "--locked", "--all-features"]);
         cargo.args(["--format-version", "1", "--filter-platform", TARGET]);
         Ok(serde_json::from_str(&output(&mut cargo)?)?)

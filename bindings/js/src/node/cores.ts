@@ -21,9 +21,7 @@ export function coresNow(program: Program): Cores {
     name,
     new WebAssembly.Module(readFileSync(file)),
   ];
-  const cores = compiled.get(program) ?? Object.fromEntries(filesOf(program).map(compile));
-  compiled.set(program, cores);
-  return cores;
+  return compiled.getOrInsertComputed(program, () => Object.fromEntries(filesOf(program).map(compile)));
 }
 
 /** Without blocking this thread. */

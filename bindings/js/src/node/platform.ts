@@ -13,7 +13,6 @@ export const platform: Platform = {
   parallelJobs: MAX_THREADS,
   hasFullDecoders: true,
   coresNow,
-  base64: (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64"),
   gate: () => new Gate(MAX_THREADS),
   runner(count) {
     const threads = new Threads(count ?? Math.min(availableParallelism(), MAX_THREADS));

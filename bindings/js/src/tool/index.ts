@@ -171,7 +171,7 @@ function asJson(value: unknown): string {
 /** The SDKs of Bedrock and Ollama take an image as bytes. A `Buffer`'s `value` is a list by now. */
 function bytesAsBase64(this: Record<string, unknown>, key: string, value: unknown): unknown {
   const given = this[key];
-  return given instanceof Uint8Array ? platform.base64(given) : value;
+  return given instanceof Uint8Array ? given.toBase64() : value;
 }
 
 function guestCall(call: ToolCall): wit.ToolCall {

@@ -3,18 +3,10 @@ const PAGE_BYTES = 1 << 16;
 /** A program's compiled modules, by the names that jco gave them. */
 export type Cores = Record<string, WebAssembly.Module>;
 
-// jco calls `promising` for each export and discards the result. Where it is missing, as in Node 20,
-// the errors that it catches cost several milliseconds an instance.
-const promising = { value: (exported: unknown) => exported };
-const JCO_OPTIONS = {
-  shim: { globals: { WebAssembly: Object.create(WebAssembly, { promising }) } },
-};
-
 type Instantiate<Imports, Exports> = (
   core: (name: string) => WebAssembly.Module,
   imports: Imports,
   instantiateCore: (core: WebAssembly.Module, imports: WebAssembly.Imports) => WebAssembly.Instance,
-  options: typeof JCO_OPTIONS,
 ) => Exports;
 
 /** Makes fresh instances, none of whose memories can grow past a cap. */
@@ -35,7 +27,6 @@ export class Memories {
       (name) => cores[name] as WebAssembly.Module,
       imports as I,
       (core, linked) => new WebAssembly.Instance(core, { ...linked, ...this.#memoryFor(core) }),
-      JCO_OPTIONS,
     );
   }
 

@@ -15,7 +15,6 @@ export const platform: Platform = {
   parallelJobs: 1,
   hasFullDecoders: false,
   coresNow: (program) => cores[program],
-  base64: (bytes) => (bytes as Uint8Array & { toBase64(): string }).toBase64(),
   // A request that is dropped would never give up its place.
   gate: () => ({ pass: (task) => task() }),
   runner: () => async (call) => execute(call, cores[call.program]),

@@ -1,9 +1,9 @@
 // The Rust command, as the reference for what every host must answer.
 
 import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 
-export const CHECKOUT = fileURLToPath(new URL("../../../../", import.meta.url));
+export const CHECKOUT = join(import.meta.dirname, "../../../../");
 
 export function command(args, input) {
   const options = { input, encoding: "utf8", maxBuffer: 1 << 28, stdio: "pipe" };

@@ -141,7 +141,7 @@ impl<const REFINES: bool> Coding for Ac<'_, REFINES> {
             } else {
                 ahead & ahead << run
             };
-            let position = candidates & candidates.wrapping_neg();
+            let position = candidates.isolate_lowest_one();
             if REFINES {
                 corrections = bits.append(
                     corrections,

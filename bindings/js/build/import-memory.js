@@ -39,7 +39,7 @@ export function importMemory(module) {
 
 /** @param {Uint8Array} module */
 function* readSections(module) {
-  for (let at = PREAMBLE_BYTES; at < module.length; ) {
+  for (let at = PREAMBLE_BYTES; at < module.length;) {
     const [size, start] = readNumber(module, at + 1);
     yield { id: module[at], body: module.subarray(start, start + size) };
     at = start + size;

@@ -50,7 +50,7 @@ export async function search(
         throw error;
       }),
   };
-  for (const known: wit.Fact[] = []; ; ) {
+  for (const known: wit.Fact[] = []; ;) {
     const args: Parameters<typeof wit.nextStep> = [path, roots, known, { ...options, ...bearings }];
     const result = await engine.run(
       { program: "files", name: "nextStep", args, directories },

@@ -1,6 +1,6 @@
 //! What the test modules share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use view_image::Engine;
@@ -12,16 +12,11 @@ pub fn engine() -> &'static Engine {
     &ENGINE
 }
 
-/// The command, which Cargo builds beside the directory of the test binaries.
+/// The command. Cargo gives its path only to the tests of its own package.
 pub fn binary() -> PathBuf {
     // This fills the compile cache once, so that the processes do not all compile at the same time.
     engine().sandbox().build().unwrap();
-    let binary = std::env::current_exe()
-        .unwrap()
-        .ancestors()
-        .nth(2)
-        .unwrap()
-        .join("view-image");
+    let binary = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("release/view-image");
     assert!(binary.exists(), "run `make build` first");
     binary
 }

@@ -21,7 +21,9 @@ export function coresNow(program: Program): Cores {
     name,
     new WebAssembly.Module(readFileSync(file)),
   ];
-  return compiled.getOrInsertComputed(program, () => Object.fromEntries(filesOf(program).map(compile)));
+  return compiled.getOrInsertComputed(program, () =>
+    Object.fromEntries(filesOf(program).map(compile)),
+  );
 }
 
 /** Without blocking this thread. */

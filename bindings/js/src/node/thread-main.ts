@@ -29,7 +29,7 @@ parentPort?.on("message", async ({ call, cores }: { call: Call; cores?: Cores })
     result.taken = await take(result.ending.val as wit.Step, new Directories(call.directories));
   }
   const file = result.taken instanceof Uint8Array ? result.taken : result.lent;
-  parentPort?.postMessage(result, file && [file.buffer]);
+  parentPort?.postMessage(result, file ? [file.buffer] : []);
   setTimeout(() => spares.set(call.program, fresh(call)), PAUSE_MS);
 });
 parentPort?.postMessage("ready");

@@ -92,7 +92,7 @@ function header(base64: string): ({ mime: string } & wit.Size) | undefined {
     return { mime: "image/png", width: long(16), height: long(20) };
   }
   if (!bytes.startsWith("\xff\xd8")) return undefined;
-  for (let at = 2; bytes[at] === "\xff" && at + 9 <= bytes.length; ) {
+  for (let at = 2; bytes[at] === "\xff" && at + 9 <= bytes.length;) {
     const marker = bytes.charCodeAt(at + 1);
     if (marker >= 0xc0 && marker <= 0xc2) {
       return { mime: "image/jpeg", width: short(at + 7), height: short(at + 5) };

@@ -31,7 +31,7 @@ release-check-tools: dist-artifacts $(TOOLS)/bin/wasmtime $(TOOLS)/bin/wac
 	PATH="$$PWD/$(TOOLS)/bin:$$PATH" release/check-tools
 
 $(TOOLS)/bin/wasmtime:
-	$(INSTALL_TOOL) wasmtime-cli@51.0.0 \
+	$(INSTALL_TOOL) wasmtime-cli@48.0.8 \
 		--features run,serve,component-model-async,cranelift,parallel-compilation,pooling-allocator \
 		--config profile.release.package.cranelift-codegen.opt-level=1 \
 		--config profile.release.package.regalloc2.opt-level=1

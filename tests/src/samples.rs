@@ -85,6 +85,7 @@ pub fn common_images() -> Vec<File> {
     let tiffs = [
         tiff::encode(&pages, Order::Big),
         Page::planar_tiles(&card(20, 18), 16).encode(),
+        (Page::planar_tiles(&card(20, 18), 16).in_jpeg(16, ColorType::Luma)).encode(),
         mapped.set(tag::COLOUR_MAP, &[40_000; 12]).encode(),
         Page::new((8, 8), 1, 32, &floats)
             .set(tag::SAMPLE_FORMAT, &[3])

@@ -80,6 +80,10 @@ impl Plane {
         }
     }
 
+    pub fn scaled(&self, size: Size) -> Bitmap {
+        scale_plane(&self.samples, self.stride, self.spans, size)
+    }
+
     pub fn is_uniform(&self) -> bool {
         super::is_uniform(&self.samples, 1)
     }
@@ -88,8 +92,7 @@ impl Plane {
 impl Planes {
     /// Plane `index` at `size`, in the full range.
     pub fn scaled(&self, index: usize, size: Size) -> Bitmap {
-        let plane = &self.planes[index];
-        let mut bitmap = scale_plane(&plane.samples, plane.stride, plane.spans, size);
+        let mut bitmap = self.planes[index].scaled(size);
         if self.model == PlaneModel::VideoYcc {
             // 255/219 and 255/224, less 1, in 8 bits.
             let (centre, offset, gain) = if index == 0 {

@@ -1,7 +1,9 @@
 //! The layouts of TIFF that we assemble ourselves.
 
+use image::DynamicImage;
+use jpeg_encoder::ColorType;
 use view_image_tests::fixtures::fax;
-use view_image_tests::fixtures::scene::card;
+use view_image_tests::fixtures::scene::{card, photo};
 use view_image_tests::fixtures::tiff::{Page, tag};
 
 use super::*;
@@ -29,6 +31,40 @@ fn tiles_in_separate_planes_show_also_where_they_overhang() {
             shown.assert_shows(&image, (width, height, side));
             assert!(!shown.admits_damage(), "{}", shown.text);
         }
+    }
+}
+
+#[test]
+fn jpeg_shows_in_strips_and_tiles_and_in_each_colour_model() {
+    const YCC: u16 = 6;
+    for (width, height) in [(64, 32), (75, 53)] {
+        let image = photo(width, height);
+        let grey = imageops::grayscale(&image);
+        let negative = Vec::from_iter(grey.iter().map(|sample| !sample));
+        let greys = DynamicImage::from(grey).to_rgb8();
+        let strips = Page::rgb(&image).in_jpeg(width, ColorType::Rgb);
+        let tiles = Page::planar_tiles(&image, 32).in_jpeg(32, ColorType::Luma);
+        let white_is_zero = Page::new((width, height), 1, 8, &negative)
+            .set(tag::PHOTOMETRIC, &[0])
+            .in_jpeg(width, ColorType::Luma);
+        for (case, page, expected) in [
+            ("YCbCr", strips.set(tag::PHOTOMETRIC, &[YCC]), &image),
+            ("planar tiles", tiles, &image),
+            ("white is zero", white_is_zero, &greys),
+        ] {
+            let shown = show(&page.encode());
+            shown.assert_shows(expected, (case, width));
+            assert!(!shown.admits_damage(), "{case}: {}", shown.text);
+        }
+    }
+}
+
+#[test]
+fn a_cut_in_jpeg_is_admitted_also_in_the_last_strip() {
+    let file = (Page::planar(&photo(200, 150)).in_jpeg(200, ColorType::Luma)).encode();
+    for eighths in [4, 7] {
+        let shown = show(&file[..file.len() * eighths / 8]);
+        assert!(shown.admits_damage(), "{eighths}: {}", shown.text);
     }
 }
 

@@ -31,8 +31,8 @@ use segments::{END_OF_IMAGE, START_OF_SCAN, Segment, segments};
 const MAX_SCANS: usize = 256;
 /// Bytes after the end that are too few to hold anything.
 const MAX_PADDING: usize = 32;
-const START: &[u8] = b"\xff\xd8";
-const END: &[u8] = &[0xff, END_OF_IMAGE];
+pub const START: &[u8] = b"\xff\xd8";
+pub const END: &[u8] = &[0xff, END_OF_IMAGE];
 const JFIF: &[u8] = b"\xff\xe0\0\x10JFIF\0\x01\x01\0\0\x01\0\x01\0\0";
 
 struct Jpeg<'a> {
@@ -84,9 +84,7 @@ fn open_view<'a>(file: &'a [u8], segments: Vec<Segment<'a>>) -> Result<Opened<'a
         [file, END].concat().into()
     };
 
-    let mut reader = MarkerReader::new(&file);
-    reader.set_scan_cap(MAX_SCANS);
-    let metadata = reader.read_markers().map_err(problem)?;
+    let metadata = markers(&file).map_err(problem)?;
     let front = libjpeg_turbo_rs::Decoder::new_header_only(&file, DecodeLimits::default())
         .map_err(problem)?;
     let model = match (metadata.frame.components.len(), front.jpeg_color_space()) {
@@ -119,6 +117,35 @@ fn open_view<'a>(file: &'a [u8], segments: Vec<Segment<'a>>) -> Result<Opened<'a
         },
         header,
     ))
+}
+
+/// For a container that says what the samples mean: the `wanted` top left of each plane of a
+/// `stream` that has an end marker, and whether all of that decoded. `None` if the stream is
+/// smaller, or has more blocks than `most` needs.
+pub fn stored_planes(stream: &[u8], most: Size, wanted: Size) -> Option<(Vec<Vec<u8>>, bool)> {
+    let metadata = markers(stream).ok()?;
+    let jpeg = Jpeg {
+        file: stream.into(),
+        segments: segments(stream),
+        model: PlaneModel::Rgb,
+        size: size(metadata.frame.width.into(), metadata.frame.height.into()),
+        metadata,
+    };
+    let fits =
+        |side: u32, wanted, most: u32| side >= wanted && side.div_ceil(32) <= most.div_ceil(32);
+    let is_usable = jpeg.is_ordinary()
+        && fits(jpeg.size.width, wanted.width, most.width)
+        && fits(jpeg.size.height, wanted.height, most.height);
+    let (planes, condition) = is_usable.then(|| jpeg.planes(whole(wanted), wanted))??;
+    let planes = planes.into_iter().map(|plane| plane.scaled(wanted).data);
+    let is_whole = matches!(condition, Condition::Tidy | Condition::Untidy);
+    Some((planes.collect(), is_whole))
+}
+
+fn markers(file: &[u8]) -> Result<JpegMetadata, JpegError> {
+    let mut reader = MarkerReader::new(file);
+    reader.set_scan_cap(MAX_SCANS);
+    reader.read_markers()
 }
 
 impl Jpeg<'_> {

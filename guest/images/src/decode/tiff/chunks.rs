@@ -1,16 +1,41 @@
 //! Assembles a page from its strips or tiles.
 //!
-//! The library's own loop overruns on tiles in separate planes, and it lacks group 3 faxes.
+//! The library's own loop overruns on tiles in separate planes.
 
 use std::io::{Read, Seek};
 use std::ops::Range;
 
-use hayro_ccitt::{DecodeSettings, EncodingMode};
+use tiff::TiffResult;
 use tiff::decoder::{BufferLayoutPreference, ChunkType, Decoder};
 use tiff::tags::Tag;
-use tiff::{TiffFormatError, TiffResult};
 
-const T4_OPTIONS: Tag = Tag::Unknown(292);
+use super::fax::Fax;
+use super::jpeg::Jpeg;
+use crate::geometry::size;
+
+const WHITE_IS_ZERO: u16 = 0;
+
+/// Who decodes a chunk.
+enum Coding {
+    Library,
+    Fax(Fax),
+    Jpeg(Jpeg),
+}
+
+impl Coding {
+    fn of<R: Read + Seek>(
+        page: &mut Decoder<R>,
+        layout: &BufferLayoutPreference,
+    ) -> TiffResult<Self> {
+        let mut number = |tag| page.get_tag_unsigned::<u16>(tag).unwrap_or(0);
+        let compression = number(Tag::Compression);
+        let is_inverted = number(Tag::PhotometricInterpretation) == WHITE_IS_ZERO;
+        Ok(match compression {
+            Jpeg::COMPRESSION => Self::Jpeg(Jpeg::of(page, layout.planes, is_inverted)?),
+            _ => Fax::of(page, compression, is_inverted).map_or(Self::Library, Self::Fax),
+        })
+    }
+}
 
 /// Where each chunk lies in a file of `length` bytes.
 pub fn places<R: Read + Seek>(
@@ -31,18 +56,20 @@ pub fn places<R: Read + Seek>(
         .collect())
 }
 
-/// Fills `frame` with the planes of stored rows, in which 0 is black.
+/// Fills `frame` with the planes of stored rows, in which 0 is black. `is_damaged` is set if a chunk
+/// decodes only in part.
 pub fn read<R: Read + Seek>(
     page: &mut Decoder<R>,
     file: &[u8],
     layout: &BufferLayoutPreference,
     frame: &mut [u8],
+    is_damaged: &mut bool,
 ) -> TiffResult<()> {
     let (width, height) = page.dimensions()?;
     let (chunk_width, chunk_height) = page.chunk_dimensions();
     let stride = frame.len() / layout.planes / height as usize;
     let across = width.div_ceil(chunk_width);
-    let fax = Fax::of(page, file.len())?;
+    let (coding, places) = (Coding::of(page, layout)?, places(page, file.len())?);
     let chunk_stride = |page: &mut Decoder<R>, index| {
         TiffResult::Ok(
             page.image_chunk_buffer_layout(index)?
@@ -61,9 +88,15 @@ pub fn read<R: Read + Seek>(
                 chunk_stride(page, index)?,
                 page.image_chunk_buffer_layout(index)?.len,
             );
-            let mut decode = |out: &mut [u8]| match &fax {
-                Some(fax) => fax.decode(file, index, chunk_width, out, own_stride),
-                None => page.read_chunk_bytes(index, out),
+            let data = &file[places.get(index as usize).cloned().unwrap_or_default()];
+            let mut decode = |out: &mut [u8]| match &coding {
+                Coding::Library => page.read_chunk_bytes(index, out),
+                Coding::Fax(fax) => fax.decode(data, chunk_width, out, own_stride),
+                Coding::Jpeg(jpeg) => {
+                    let chunk = size(chunk_width, chunk_height);
+                    *is_damaged |= !jpeg.decode(data, chunk, out, own_stride)?;
+                    Ok(())
+                }
             };
             if across == 1 && length == band.len() {
                 decode(band)?;
@@ -80,89 +113,4 @@ pub fn read<R: Read + Seek>(
         }
     }
     Ok(())
-}
-
-struct Fax {
-    encoding: EncodingMode,
-    /// Compression 2 pads each row to a byte, in place of group 3's end-of-line codes.
-    is_aligned: bool,
-    /// The byte for eight pixels of what the fax codes call white.
-    paper: u8,
-    places: Vec<Range<usize>>,
-}
-
-impl Fax {
-    fn of<R: Read + Seek>(page: &mut Decoder<R>, length: usize) -> TiffResult<Option<Self>> {
-        let mut number = |tag| page.get_tag_unsigned::<u32>(tag).unwrap_or(0);
-        let compression = number(Tag::Compression);
-        let encoding = match compression {
-            3 if number(T4_OPTIONS) & 1 == 1 => EncodingMode::Group3_2D,
-            2 | 3 => EncodingMode::Group3_1D,
-            4 => EncodingMode::Group4,
-            _ => return Ok(None),
-        };
-        let paper = if number(Tag::PhotometricInterpretation) == 0 {
-            u8::MAX
-        } else {
-            0
-        };
-        Ok(Some(Self {
-            encoding,
-            is_aligned: compression == 2,
-            paper,
-            places: places(page, length)?,
-        }))
-    }
-
-    fn decode(
-        &self,
-        file: &[u8],
-        index: u32,
-        columns: u32,
-        out: &mut [u8],
-        stride: usize,
-    ) -> TiffResult<()> {
-        let settings = DecodeSettings {
-            columns,
-            rows: (out.len() / stride) as u32,
-            end_of_block: false,
-            end_of_line: !self.is_aligned && !matches!(self.encoding, EncodingMode::Group4),
-            rows_are_byte_aligned: self.is_aligned,
-            encoding: self.encoding,
-            strict: false,
-            cancel: None,
-        };
-        let mut rows = FaxRows {
-            rows: out.chunks_mut(stride),
-            paper: self.paper,
-        };
-        let data = self
-            .places
-            .get(index as usize)
-            .map_or(&[][..], |place| &file[place.clone()]);
-        // What counts is whether every row came.
-        let _ = hayro_ccitt::decode(data, &mut rows, &settings);
-        match rows.rows.len() {
-            0 => Ok(()),
-            _ => Err(TiffFormatError::InconsistentSizesEncountered.into()),
-        }
-    }
-}
-
-struct FaxRows<'a> {
-    rows: std::slice::ChunksMut<'a, u8>,
-    paper: u8,
-}
-
-impl hayro_ccitt::Decoder for FaxRows<'_> {
-    fn push_row(&mut self, changes: &[u32]) {
-        let Some(row) = self.rows.next() else { return };
-        row.fill(self.paper);
-        let end = row.len() * 8;
-        for run in changes.chunks(2) {
-            for x in run[0] as usize..run.get(1).map_or(end, |&x| end.min(x as usize)) {
-                row[x / 8] ^= 0x80 >> (x % 8);
-            }
-        }
-    }
 }

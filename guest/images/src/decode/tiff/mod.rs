@@ -1,6 +1,8 @@
 //! TIFF and BigTIFF, page by page.
 
 mod chunks;
+mod fax;
+mod jpeg;
 mod samples;
 
 use std::borrow::Cow;
@@ -176,15 +178,16 @@ impl Decoder for Tiff<'_> {
             rows: self.size.height as usize * layout.planes,
         };
         let mut failure = Problem::no_pixels(Format::Tiff);
+        let (mut is_damaged, earlier_notes) = (false, notes.len());
         let data = salvage::decode_or_salvage(
             &self.file,
             frame,
             &[0, 1],
             notes,
             |input, is_padded, data| {
-                match reader(input, self.index)
-                    .and_then(|mut page| chunks::read(&mut page, &self.file, &layout, data))
-                {
+                match reader(input, self.index).and_then(|mut page| {
+                    chunks::read(&mut page, &self.file, &layout, data, &mut is_damaged)
+                }) {
                     Err(error @ TiffError::UnsupportedError(_)) => {
                         failure = problem(error);
                         false
@@ -194,6 +197,7 @@ impl Decoder for Tiff<'_> {
                 }
             },
         );
+        notes.extend((is_damaged && notes.len() == earlier_notes).then_some(Note::Damaged));
         let stored = Stored {
             size: self.size,
             color,

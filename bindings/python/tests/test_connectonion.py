@@ -12,6 +12,7 @@ from connectonion.useful_plugins.auto_compact import _format_messages_for_summar
 
 from drawings import colours_in, data_url, plain, seen, seen_in
 from scripted_model import Call, ScriptedModel
+from view_image import Limits, Sandbox
 from view_image.connectonion import image_result_formatter, make_image_result_formatter
 
 RESULTS = {
@@ -109,6 +110,18 @@ def test_a_summary_of_the_history_holds_no_base64(model: ScriptedModel, client: 
     agent.input("Look.")
     assert colours_in(agent.current_session["messages"]) == ["red", "green"]
     assert "iVBOR" not in _format_messages_for_summary(agent.current_session["messages"])
+
+
+def test_a_result_that_cannot_be_formatted_does_not_end_the_run(
+    model: ScriptedModel, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setitem(RESULTS, "huge", data_url(plain("red")) + " word" * (1 << 20))
+    model.turns = [calls("huge")]
+    cramped = Sandbox(limits=Limits(memory_bytes=4 << 20))
+    agent = agent_for(model, "openai:gpt-5.4", make_image_result_formatter(cramped))
+    agent.logger.print = Mock()
+    assert agent.input("Look.") == "done"
+    assert "Images were not formatted" in str(agent.logger.print.mock_calls)
 
 
 def test_the_front_end_sees_each_picture_once(model: ScriptedModel) -> None:

@@ -189,3 +189,9 @@ def test_a_decoder_that_lies_is_not_believed(lie: dict[str, object], complaint: 
     _validate.check(("ok", {**view, "pictures": [picture]}), {})
     with pytest.raises(StoppedError, match=complaint):
         _validate.check(("ok", {**view, "pictures": [picture | lie]}), {})
+
+
+@pytest.mark.parametrize("name", ["memory_bytes", "file_bytes", "pixels"])
+def test_a_limit_that_is_no_whole_number_is_refused_by_name(name: str) -> None:
+    with pytest.raises(TypeError, match=name):
+        Limits(**{name: 1e9})

@@ -133,21 +133,6 @@ impl<'a> Reader<'a> {
     /// Reads a message's string or blocks.
     fn content(&mut self, turn: &mut Turn<'a>, content: Json<'a>) {
         turn.content = Some(content);
-        let is_model = turn.role == Role::Model;
-        let owner = || match turn.role {
-            Role::User | Role::Results => Owner::Message,
-            Role::Model if self.dialect == Dialect::Gemini => Owner::Message,
-            _ => Owner::TextOnly { is_model },
-        };
-        let mut own = mixed(owner(), content);
-        // Gemini signs each part alone, and a signed one must come back as it was.
-        own.parts.retain(|part| match part {
-            Part::Image(image) => {
-                either(image.json, "thoughtSignature", "thought_signature").is_none()
-            }
-            Part::Text(_) => true,
-        });
-
         for block in content.items() {
             let kind = block.text("type");
             if let Some(result) = self.result_block(block, &kind) {
@@ -169,6 +154,22 @@ impl<'a> Reader<'a> {
                 turn.reasoning.push(block);
             }
         }
+
+        // Only now is the role known, since a result makes any message a turn of results.
+        let is_model = turn.role == Role::Model;
+        let owner = match turn.role {
+            Role::User | Role::Results => Owner::Message,
+            Role::Model if self.dialect == Dialect::Gemini => Owner::Message,
+            _ => Owner::TextOnly { is_model },
+        };
+        let mut own = mixed(owner, content);
+        // Gemini signs each part alone, and a signed one must come back as it was.
+        own.parts.retain(|part| match part {
+            Part::Image(image) => {
+                either(image.json, "thoughtSignature", "thought_signature").is_none()
+            }
+            Part::Text(_) => true,
+        });
         turn.holders.push(own);
     }
 

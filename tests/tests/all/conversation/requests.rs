@@ -203,6 +203,16 @@ fn an_image_in_an_assistant_message_moves_to_the_next_user_message() {
 }
 
 #[test]
+fn an_image_beside_a_result_is_not_moved_within_its_message_on_every_pass() {
+    for role in ["assistant", "system"] {
+        let result = json!({"type": "tool_result", "tool_use_id": "a", "content": "Done."});
+        let content = [result, block(&small(64))];
+        let request = json!({"messages": [{"role": role, "content": content}]});
+        assert_eq!(prepare(Dialect::Anthropic, &request), request, "{role}");
+    }
+}
+
+#[test]
 fn a_request_that_is_not_the_dialects_json_is_refused_with_the_cause() {
     let tool = tool(Dialect::Anthropic, ToolSettings::default());
     let deep = format!(

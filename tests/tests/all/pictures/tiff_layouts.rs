@@ -3,6 +3,7 @@
 use image::DynamicImage;
 use jpeg_encoder::ColorType;
 use view_image_tests::fixtures::fax;
+use view_image_tests::fixtures::jpeg::{self, Jpeg};
 use view_image_tests::fixtures::scene::{card, photo};
 use view_image_tests::fixtures::tiff::{Page, tag};
 
@@ -65,6 +66,28 @@ fn a_cut_in_jpeg_is_admitted_also_in_the_last_strip() {
     for eighths in [4, 7] {
         let shown = show(&file[..file.len() * eighths / 8]);
         assert!(shown.admits_damage(), "{eighths}: {}", shown.text);
+    }
+}
+
+#[test]
+fn a_cut_between_the_scans_of_a_strip_is_admitted() {
+    let grey = imageops::grayscale(&photo(64, 8));
+    let progressive = Jpeg {
+        progressive: true,
+        ..Jpeg::default()
+    };
+    let strip = progressive.encode_samples(&grey, (64, 8), ColorType::Luma);
+    let mut segments = jpeg::segments(&strip).into_iter();
+    let (_, last_scan) = segments.rfind(|(marker, _)| *marker == jpeg::SCAN).unwrap();
+    for length in [strip.len(), last_scan.start] {
+        let page = Page::new((64, 8), 1, 8, &grey).compressed(7, strip[..length].to_vec());
+        let shown = show(&page.encode());
+        assert_eq!(
+            shown.admits_damage(),
+            length < strip.len(),
+            "{}",
+            shown.text
+        );
     }
 }
 

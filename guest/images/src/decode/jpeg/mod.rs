@@ -74,15 +74,11 @@ fn open_view<'a>(file: &'a [u8], segments: Vec<Segment<'a>>) -> Result<Opened<'a
         .last()
         .ok_or_else(|| Problem::bad_header(Format::Jpeg))?;
     // What follows the image can be a second one or a video, each with a location of its own.
-    let (file, trailer) = file.split_at(last.offset + last.raw.len());
+    let trailer = &file[last.offset + last.raw.len()..];
     let mut metadata = segments.iter().filter(|segment| segment.is_metadata());
     let has_location = trailer.len() > MAX_PADDING
         || metadata.any(|segment| exif::has_location(segment.payload()));
-    let file = if last.marker == END_OF_IMAGE {
-        Cow::from(file)
-    } else {
-        [file, END].concat().into()
-    };
+    let file = ended(file, last);
 
     let metadata = markers(&file).map_err(problem)?;
     let front = libjpeg_turbo_rs::Decoder::new_header_only(&file, DecodeLimits::default())
@@ -120,13 +116,15 @@ fn open_view<'a>(file: &'a [u8], segments: Vec<Segment<'a>>) -> Result<Opened<'a
 }
 
 /// For a container that says what the samples mean: the `wanted` top left of each plane of a
-/// `stream` that has an end marker, and whether all of that decoded. `None` if the stream is
-/// smaller, or has more blocks than `most` needs.
+/// `stream`, and whether all of that decoded. `None` if the stream is smaller, or has more blocks
+/// than `most` needs.
 pub fn stored_planes(stream: &[u8], most: Size, wanted: Size) -> Option<(Vec<Vec<u8>>, bool)> {
-    let metadata = markers(stream).ok()?;
+    let segments = segments(stream);
+    let file = ended(stream, segments.last()?);
+    let metadata = markers(&file).ok()?;
     let jpeg = Jpeg {
-        file: stream.into(),
-        segments: segments(stream),
+        file,
+        segments,
         model: PlaneModel::Rgb,
         size: size(metadata.frame.width.into(), metadata.frame.height.into()),
         metadata,
@@ -140,6 +138,15 @@ pub fn stored_planes(stream: &[u8], most: Size, wanted: Size) -> Option<(Vec<Vec
     let planes = planes.into_iter().map(|plane| plane.scaled(wanted).data);
     let is_whole = matches!(condition, Condition::Tidy | Condition::Untidy);
     Some((planes.collect(), is_whole))
+}
+
+/// The library needs an end marker. The segments go on showing that a cut file had none.
+fn ended<'a>(file: &'a [u8], last: &Segment) -> Cow<'a, [u8]> {
+    let file = &file[..last.offset + last.raw.len()];
+    match last.marker {
+        END_OF_IMAGE => file.into(),
+        _ => [file, END].concat().into(),
+    }
 }
 
 fn markers(file: &[u8]) -> Result<JpegMetadata, JpegError> {

@@ -50,7 +50,7 @@ impl Jpeg {
         out: &mut [u8],
         stride: usize,
     ) -> TiffResult<bool> {
-        let stream = [&self.front, data.strip_prefix(START).unwrap_or(data), END].concat();
+        let stream = [&self.front, data.strip_prefix(START).unwrap_or(data)].concat();
         let wanted = size((stride / self.channels) as u32, (out.len() / stride) as u32);
         let (planes, is_whole) = stored_planes(&stream, chunk, wanted)
             .filter(|(planes, _)| planes.len() == self.channels)
